@@ -1,7 +1,8 @@
-//! The delays that kernels are scheduled by, and the clock and the area that they reach.
+//! The delays that kernels are scheduled by, the clock and the area that they reach, and what
+//! their compute units pay for sharing.
 //!
 //! All of it takes about an hour. An argument keeps the rows that contain it, such as `delays`,
-//! `clock saxpy`, `soc` or `area`.
+//! `clock saxpy`, `soc`, `area` or `units`.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -20,6 +21,11 @@ const BOARDS: [(&str, u32); 4] =
 /// Each kernel, with the MHz that it reached before kernels were scheduled to a clock.
 const KERNELS: [(&str, &str); 5] =
     [("saxpy", "34"), ("spmv", "-"), ("hotspot", "-"), ("histogram", "-"), ("matmul", "-")];
+
+const LOCKS: [&str; 5] = ["SPIN", "BACKOFF", "TICKET_BACKOFF", "TICKET_SLEEP", "QUEUE"];
+/// How often each group takes the lock, and how many accesses each makes in the memory benchmarks.
+const ROUNDS: u32 = 100;
+const ACCESSES: u32 = 1024;
 
 fn leading_zeros(value: Sig) -> Sig {
     if value.width() == 1 {
@@ -86,6 +92,32 @@ fn describe(report: &Value) -> String {
     )
 }
 
+/// The flags for a group of one work-item on each unit.
+fn on_units(kernel: &str, macros: &str, units: u32) -> String {
+    let macros: String = macros.split(' ').map(|name| format!(" -D {name}")).collect();
+    format!("examples/kernels/{kernel}.cl{macros} --units {units} --local 1 --bus-bits 64")
+}
+
+fn acquisitions(lock: &str, units: u32) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let counter = folder.path().join("counter.txt");
+    let run = format!(
+        "dae run {} --global {units} --arg words=zeros:32 --arg counter=0 --arg rounds={ROUNDS} --dump",
+        on_units("mutex", lock, units)
+    );
+    let report = common::json(&run, &[format!("counter={}", counter.display()).as_ref()]);
+    let count = units * ROUNDS;
+    assert_eq!(std::fs::read_to_string(counter)?.trim(), count.to_string());
+    let cycles = report["cycles"].as_f64().ok_or("it has no cycles")?;
+    Ok(format!("{:.2} acquisitions in 1,000 cycles", 1000.0 * f64::from(count) / cycles))
+}
+
+fn accesses(kind: &str) -> Result<String> {
+    let arguments = format!("--arg words=zeros:128 --arg sums=zeros:8 --arg accesses={ACCESSES}");
+    let run = format!("dae run {} --global 8 {arguments}", on_units("membench", kind, 8));
+    Ok(format!("{} cycles", common::json(&run, &[])["cycles"]))
+}
+
 fn main() -> Result<()> {
     let filter = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let show = |row: String, measure: &dyn Fn() -> Result<String>| -> Result<()> {
@@ -99,6 +131,19 @@ fn main() -> Result<()> {
     }
     let vadd = "synth dae examples/kernels/vadd.c --no-testbench --bus-bits 32 --board arty-a7-35";
     show("area vadd (2167 LUTs before)".into(), &|| Ok(describe(&build(vadd)?)))?;
+    for lock in LOCKS {
+        for units in [2, 8] {
+            show(format!("units {units} under {lock}"), &|| acquisitions(lock, units))?;
+        }
+        let synth =
+            format!("synth dae {} --no-testbench --board vc707", on_units("mutex", lock, 2));
+        show(format!("area of 2 under {lock}"), &|| Ok(describe(&build(&synth)?)))?;
+    }
+    for bits in 0..8 {
+        let kinds = [["PLAIN", "ATOMIC"], ["SPREAD", "CONTENDED"], ["READ", "WRITE"]];
+        let kind = [0, 1, 2].map(|at| kinds[at][bits >> (2 - at) & 1]).join(" ");
+        show(format!("units 8 of {kind}"), &|| accesses(&kind))?;
+    }
     for (kernel, before) in KERNELS {
         let design = format!("dae examples/kernels/{kernel}.cl --board ulx3s-85f --bus-bits 64");
         let alone = format!("synth {design} --no-testbench --clock-mhz 75");

@@ -10,7 +10,7 @@ use gatesmith::designs::{aig, align, alu, dae};
 use gatesmith::kernel::Source;
 use gatesmith::numbers::{Element, Numbers};
 use gatesmith::prelude::*;
-use gatesmith::synth::{Board, Exported, export};
+use gatesmith::synth::{Board, Exported, Family, export};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -81,15 +81,17 @@ fn aligner(mhz: f64) -> Result<Job> {
     Ok(Job { about, work: 4.0 * 150.0 * 16_000.0, cycles, traffic, overlaps: true })
 }
 
-pub(crate) fn bfs() -> Result<dae::Dae> {
+fn bfs(mhz: f64) -> Result<dae::Dae> {
     let kernel = Source::new("examples/kernels/bfs.cl").read()?;
-    Ok(dae::Dae::new(&kernel, dae::Depths::DEFAULT)?.with_bus_bits(32)?)
+    Ok(dae::Dae::new(&kernel, dae::Depths::DEFAULT)?
+        .with_bus_bits(32)?
+        .for_clock(Family::Ecp5, mhz)?)
 }
 
 fn kernel(mhz: f64) -> Result<Job> {
     const VERTICES: u64 = 4096;
     const DEGREE: u64 = 6;
-    let design = bfs()?;
+    let design = bfs(mhz)?;
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let numbers = |element, values: Vec<u64>| Numbers::from_bits(element, values);
     let layout = design.kernel().parameters()[2].layout.clone();

@@ -143,6 +143,23 @@ fn tune_reports_each_choice_and_plots_them() {
 }
 
 #[test]
+fn tune_ranks_lanes_units_and_clocks_by_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let tune = "tune :saxpy.cl --engine native --memory fixed:2 --global 256 --bus-bits 256 --arg a=2 \
+                --arg x=zeros:256 --arg z=zeros:256 --arg y=zeros:256 --set lanes=1,3,2";
+    let report = report(folder.path(), &format!("{tune} --set clock-mhz=20,200"));
+    let points = report["points"].as_array().unwrap();
+    let rows: Vec<_> = points.iter().map(|it| json!([it["lanes"], it["clock_mhz"]])).collect();
+    assert_eq!(json!(rows[..4]), json!([[2, 200.0], [1, 200.0], [2, 20.0], [1, 20.0]]));
+    assert!(points[0]["cycles"].as_u64() > points[2]["cycles"].as_u64());
+    assert!(points[5]["error"].as_str().unwrap().contains("power of two"));
+    assert_eq!(report["default"]["cycles"], points[0]["cycles"]);
+    for (more, cause) in [("", "needs a --board"), ("--set depth=1", "only lanes, units")] {
+        assert!(printed(&dae(folder.path(), &format!("dae {tune} {more}"))).contains(cause));
+    }
+}
+
+#[test]
 fn bad_input_exits_with_2_and_names_the_cause() {
     let (folder, _) = file_of("bad.cl", "__kernel void k(__global int *a) {\n a[0] = missing;\n}");
     let prints = "__kernel void k(__global int *a) {\n printf(\"%d\", *a);\n}";

@@ -29,4 +29,5 @@ mod spellings;
 mod support;
 mod testbench;
 mod types;
+mod units;
 mod waiting;

@@ -143,8 +143,8 @@ fn the_passes_are_shown_as_text() {
     let texts: Vec<_> =
         kernel.stages(&Default::default()).iter().map(|(_, graph)| graph.to_string()).collect();
     let count = |stage: usize, what| texts[stage].matches(what).count();
-    assert!(count(0, "Read(") == 0 && count(1, "Read(") > 0 && count(1, "Check(") == 0);
+    assert!(count(1, "Read(") == 0 && count(2, "Read(") > 0 && count(2, "Check(") == 0);
     assert!(
-        count(2, "`large` is outside") == 2 && count(2, "Lookup(") == 0 && count(3, "Lookup(") > 0
+        count(3, "`large` is outside") == 2 && count(3, "Lookup(") == 0 && count(4, "Lookup(") > 0
     );
 }

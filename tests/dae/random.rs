@@ -338,7 +338,12 @@ fn check(seed: u64) {
     let design = design.with_lanes(lanes).unwrap();
     case.check_passes_for(&design.shaping());
     let outcome = native(timing).run(&design, &case.launch()).unwrap();
-    assert_eq!(case.difference(&case.on_cpu(), &outcome), None, "seed {seed}");
+    let expected = case.on_cpu();
+    assert_eq!(case.difference(&expected, &outcome), None, "seed {seed}");
+    if !local.is_empty() {
+        let outcome = native(timing).run(&design.with_units(2).unwrap(), &case.launch());
+        assert_eq!(case.difference(&expected, &outcome.unwrap()), None, "seed {seed} on two units");
+    }
 }
 
 #[test]

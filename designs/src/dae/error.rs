@@ -21,7 +21,7 @@ pub enum DaeError {
     /// A load or a store left its buffer, or its array on chip.
     #[error("{0}")]
     OutOfBounds(String),
-    /// Work-items reached a barrier unevenly.
+    /// Work-items reached a barrier unevenly, or compute units raced.
     #[error("{0}")]
     Undefined(String),
     /// The kernel was still running after this many cycles.

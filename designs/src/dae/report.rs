@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatesmith_frontend::kernel::graph::{Graph, MemoryKind, Op, Scope, Target, Value};
+use gatesmith_frontend::kernel::graph::{Graph, MemoryKind, Op, Scope, Shared, Target, Value};
 use gatesmith_tools::Place;
 use serde::Serialize;
 
@@ -105,15 +105,21 @@ fn describe(plan: &Plan, access: Value) -> String {
         Target::Memory(number) => &plan.graph.memories[number].name,
     };
     let names: Vec<_> = site.targets.iter().map(name).collect();
-    let kind = if plan.graph[access].op.writes() { "store to" } else { "load from" };
     let line = line_of(site.place.place).map(|line| format!(" at line {line}")).unwrap_or_default();
+    let kind = match plan.graph[access].op {
+        Op::Shared(Shared::Fence) => return format!("the fence{line}"),
+        Op::Shared(Shared::Lock(it) | Shared::Unlock(it)) => return format!("lock {it}{line}"),
+        Op::Shared(Shared::Update(_)) => "atomic operation on",
+        Op::Store | Op::Write(_) | Op::Shared(Shared::Store) => "store to",
+        _ => "load from",
+    };
     format!("the {kind} `{}`{line}", names.join("|"))
 }
 
 /// The access that a token stands for.
 fn access_behind(graph: &Graph, token: Value) -> Value {
     match graph[token].op {
-        op if op.is_access() => token,
+        op if op.is_access() || op.is_asked_for() => token,
         Op::Fence(store) => store,
         _ => access_behind(graph, graph[token].inputs[0]),
     }
@@ -156,6 +162,10 @@ fn explain(plan: &Plan, cause: Cause) -> (String, &'static str) {
         Cause::Memory(load) if graph[load].op == Op::Load => (
             format!("{}, which cannot be asked for ahead", access(load)),
             "an address and an end that depend on nothing that the loop loads; or a private array",
+        ),
+        Cause::Memory(shared) if graph[shared].op.is_asked_for() => (
+            format!("{}, which keeps its order for the other units", access(shared)),
+            "fewer locks, atomics and `volatile` accesses in the loop",
         ),
         Cause::Memory(fence) => {
             (format!("{}, which the next iteration waits for", access(fence)), apart)

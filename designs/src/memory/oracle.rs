@@ -163,5 +163,6 @@ fn apply(op: AtomicOp, old: u32, operand: u32, compare: u32) -> u32 {
         AtomicOp::MaxUnsigned => old.max(operand),
         AtomicOp::And => old & operand,
         AtomicOp::Or => old | operand,
+        AtomicOp::Xor => old ^ operand,
     }
 }

@@ -66,6 +66,8 @@ pub enum AtomicOp {
     And,
     /// Sets the operand's bits.
     Or,
+    /// Flips the operand's bits.
+    Xor,
 }
 
 /// The part of a [`Request`] that only ports in front of [`Atomics`](super::Atomics) have.
@@ -97,6 +99,7 @@ impl Atomic {
                 AtomicOp::Max | AtomicOp::MaxUnsigned => is_below.mux(old, operand),
                 AtomicOp::And => old & operand,
                 AtomicOp::Or => old | operand,
+                AtomicOp::Xor => old ^ operand,
             });
         });
         new

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Parameter;
-use super::graph::{Binary, Graph, Op, Scope, Value};
+use super::graph::{Binary, Graph, Op, Scope, Shared, Value};
 use super::sums::{self, Sum};
 
 /// The baseline's stall percentage from which the heuristic takes a kernel to be saturated.
@@ -69,7 +69,8 @@ pub(super) fn loaded_within(graph: &Graph) -> Vec<Option<Scope>> {
             users[input.index()].push(value);
         }
     }
-    let is_load = |&value: &Value| matches!(graph[value].op, Op::Load | Op::Read(_));
+    let is_load =
+        |&value: &Value| matches!(graph[value].op, Op::Load | Op::Read(_) | Op::Shared(_));
     let mut loads: Vec<_> = graph.values().filter(is_load).collect();
     loads.sort_by_key(|&load| std::cmp::Reverse(graph.loops[graph[load].scope].depth));
     let mut within = vec![None; graph.nodes.len()];
@@ -131,7 +132,7 @@ impl Access {
     ) -> Self {
         let site = graph.site(node);
         let names: Vec<_> = site.buffers().map(|buffer| &parameters[buffer].name[..]).collect();
-        let is_load = graph[node].op == Op::Load;
+        let is_load = !matches!(graph[node].op, Op::Store | Op::Shared(Shared::Store));
         Self {
             buffer: names.join("|"),
             kind: if is_load { AccessKind::Load } else { AccessKind::Store },

@@ -58,11 +58,13 @@ impl Kernel {
     /// With all that follows from its lowered graph and its group.
     pub(super) fn through_passes(mut self) -> Self {
         self.range = WorkItems::of(&self.lowered, self.group);
-        let first = Graph::clone(&self.lowered);
-        let shaping = Shaping::default();
-        let graph =
-            FOR_MEANING.iter().fold(first, |graph, pass| (pass.run)(&graph, &self, &shaping));
+        let graph = self.meaning(&Shaping::default());
         Self { accesses: accesses(&graph, &self.parameters), graph, ..self }
+    }
+
+    fn meaning(&self, shaping: &Shaping) -> Graph {
+        let first = Graph::clone(&self.lowered);
+        FOR_MEANING.iter().fold(first, |graph, pass| (pass.run)(&graph, self, shaping))
     }
 
     /// Its graph as it is lowered, and after each pass, under that's name.
@@ -80,7 +82,7 @@ impl Kernel {
     /// It must be synthesizable.
     #[doc(hidden)]
     pub fn shaped(&self, shaping: &Shaping) -> Shaped {
-        let first = self.graph.clone();
+        let first = if shaping.units == 1 { self.graph.clone() } else { self.meaning(shaping) };
         let graph = FOR_SPEED.iter().fold(first, |graph, pass| (pass.run)(&graph, self, shaping));
         let with_source = |channel: Access| {
             let is_source =
@@ -143,8 +145,12 @@ fn accesses(graph: &Graph, parameters: &[Parameter]) -> Vec<Access> {
         let address = Address { sum: &sums[index], loaded_within: loaded_within[index] };
         Access::new(graph, node, parameters, address)
     };
-    let mut nodes = graph.accesses();
-    nodes.retain(|&node| matches!(graph[node].op, Op::Load | Op::Store));
+    let goes_to_memory = |&node: &Value| match graph[node].op {
+        Op::Shared(shared) => shared.is_access(),
+        op => matches!(op, Op::Load | Op::Store),
+    };
+    let mut nodes: Vec<_> = graph.members().filter(goes_to_memory).collect();
+    nodes.sort_unstable();
     nodes.sort_by_key(|&node| graph.site(node).number);
     nodes.into_iter().map(access).collect()
 }

@@ -55,9 +55,7 @@ impl Builder {
 
     /// A node that stands apart from any other.
     pub(crate) fn unique(&mut self, op: Op, inputs: &[Value], width: u32) -> Value {
-        let inputs = inputs.to_vec();
-        let scope = self.scope;
-        self.graph.nodes.push(Node { op, inputs, width, scope, name: String::new(), site: None });
+        self.graph.nodes.push(Node::new(op, inputs.to_vec(), width, self.scope));
         Value(self.graph.nodes.len() - 1)
     }
 

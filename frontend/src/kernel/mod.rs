@@ -29,6 +29,7 @@ mod program;
 mod source;
 mod stubs;
 mod sums;
+mod units;
 
 pub use crate::Error;
 pub use access::{Access, AccessKind, StrideClass};

@@ -3,6 +3,7 @@
 mod analyze;
 #[cfg(unix)]
 mod cosim;
+mod explore;
 #[cfg(unix)]
 mod opencl;
 mod report;

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::KernelFile;
-use crate::Result;
 use crate::cli::clock::Clock;
 use crate::cli::link::{find_board, rate};
-use crate::cli::output::Output;
+use crate::cli::output::{Output, line};
 use crate::designs::dae::{Dae, Depths, LoopReport, ShapeFlags};
 use crate::kernel::Kernel;
+use crate::synth::Board;
+use crate::{Error, Result};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct Build {
     /// The board that the kernel is pipelined for: a name, a TOML file or litex:NAME
     #[arg(long)]
@@ -24,12 +25,34 @@ pub(super) struct Build {
     #[arg(long, value_name = "BITS")]
     bus_bits: Option<u32>,
     #[command(flatten)]
-    shape: ShapeFlags,
+    pub shape: ShapeFlags,
 }
 
 impl Build {
+    /// The same with one flag set anew.
+    pub(super) fn with(&self, flag: &str, value: &str) -> Result<Self> {
+        let refusal = |cause: &str| Error::input(format!("--set {flag}={value}: {cause}"));
+        let count = || value.parse().map(Some).map_err(|_| refusal("expected a whole number"));
+        let mut build = self.clone();
+        match flag {
+            "lanes" => build.shape.lanes = count()?,
+            "units" => build.shape.units = count()?,
+            "clock-mhz" => build.clock_mhz = Some(rate(value).map_err(|cause| refusal(&cause))?),
+            _ => return Err(refusal("only lanes, units and clock-mhz can be set")),
+        }
+        Ok(build)
+    }
+
+    pub(super) fn board(&self) -> Result<Option<Board>> {
+        self.board.as_deref().map(find_board).transpose()
+    }
+
+    pub(super) fn mhz(&self) -> Result<Option<f64>> {
+        Ok(self.clock_mhz.or(self.board()?.map(|board| board.clock_mhz())))
+    }
+
     pub(super) fn design(&self, kernel: &Kernel) -> Result<Dae> {
-        let board = self.board.as_deref().map(find_board).transpose()?;
+        let board = self.board()?;
         let design = Dae::new(kernel, Depths::DEFAULT)?;
         let design = self.bus_bits.into_iter().try_fold(design, Dae::with_bus_bits)?;
         Ok(self.shape.apply(Clock::of(board.as_ref(), self.clock_mhz).pipeline(design)?)?)
@@ -67,6 +90,10 @@ impl Report {
     pub(crate) fn run(&self, output: Output) -> Result<()> {
         let report = self.build.design(&self.source.read()?)?.report();
         let loops: Vec<_> = report.loops.iter().map(row).collect();
-        output.show_as(&report, &json!({ "loops": loops, "memories": report.memories }))
+        output.show_as(&report, &loops)?;
+        if output.json || report.memories.is_empty() {
+            return Ok(());
+        }
+        line("").and(output.show(&report.memories))
     }
 }

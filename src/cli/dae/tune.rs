@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Workload;
+use super::explore::Exploration;
 use super::report::Build;
 use crate::cli::output::rounded;
 use crate::cli::output::{Output, line};
@@ -28,6 +29,8 @@ pub(crate) struct Tune {
     workload: Workload,
     #[command(flatten)]
     build: Build,
+    #[command(flatten)]
+    exploration: Exploration,
     /// Add Yosys's estimate of the area on this FPGA family, which takes minutes
     #[arg(long, value_name = "FAMILY")]
     area: Option<Family>,
@@ -123,11 +126,12 @@ fn write_plots(folder: &Path, kernel: &Kernel, tuning: &Tuning) -> Result<()> {
 impl Tune {
     pub(crate) fn run(&self, output: Output) -> Result<()> {
         let (kernel, launch) = self.workload.read()?;
-        let design = self.build.design(&kernel)?;
         // A folder that cannot be made is better found before the work than after.
         if let Some(folder) = &self.output {
             std::fs::create_dir_all(folder).map_err(FileError::at(folder))?;
         }
+        let testbed = self.workload.simulator.testbed(None);
+        let (points, design) = self.exploration.run(&self.build, &kernel, &launch, &testbed)?;
         let tuning = self.workload.simulator.tune(&design, &launch)?;
         self.workload.dump(&tuning.outcome)?;
 
@@ -160,12 +164,18 @@ impl Tune {
             "best_cycles": tuning.best.cycles, "sweep": sweep, "channels": channels,
         });
         choices.iter().zip(&rows).for_each(|(&(name, _), row)| report[name] = row.clone());
+        if !points.is_empty() {
+            report["points"] = json!(points);
+        }
 
         if let Some(folder) = &self.output {
             write_whole(&folder.join("tune.json"), format!("{report:#}\n"))?;
             write_plots(folder, &kernel, &tuning)?;
         }
         if !output.json {
+            if !points.is_empty() {
+                output.show(&points).and(line(""))?;
+            }
             output.show(&sweep).and(line("")).and(output.show(&channels)).and(line(""))?;
         }
         output.show_as(&report, &rows)

@@ -14,7 +14,7 @@ const FIXED: [&str; 7] = ["set", "jobs", "executor", "sbatch", "output", "answer
 #[derive(Clone)]
 pub(crate) struct Axis {
     pub name: String,
-    values: Vec<String>,
+    pub values: Vec<String>,
 }
 
 impl FromStr for Axis {

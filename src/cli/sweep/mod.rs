@@ -17,7 +17,7 @@ use crate::sweep::jobs::{Jobs, give_answer};
 use crate::sweep::{self, quoted};
 use crate::synth::Flow;
 use crate::{Error, Generator, Result};
-use grid::Axis;
+pub(super) use grid::Axis;
 
 const NEEDS_BOARD: &str = "a sweep needs a --board";
 

@@ -1,14 +1,14 @@
 //! A cache of some buffers in the execute unit: direct-mapped, and written back.
 //!
-//! An access looks up its own tag, and is granted its port only on a hit. Misses are served one at
-//! a time, each in its turn, so the access that the others wait for always gets its line. Only the
-//! lanes that were written go back, since a line may reach into another buffer.
+//! An access looks up its own tag a step ahead, and is granted its port only on a hit. Misses are
+//! served one at a time, each in its turn, so the access that the others wait for always gets its
+//! line. Only the lanes that were written go back, since a line may reach into another buffer.
 
 use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::kernel::graph;
 
 use super::on_chip::Words;
-use super::ports::{Claim, arbitrate, chosen, is_taken};
+use super::ports::{Approach, Claim, arbitrate, chosen, is_taken};
 use crate::memory::{Port, Request};
 
 const LINES: u32 = graph::Memory::CACHE_LINES as u32;
@@ -75,21 +75,32 @@ impl<'a> Cache<'a> {
         Self { m, words, io, phase: cache_phase, tags, is_valid, is_dirty, slot, line, beat }
     }
 
-    fn line_of(&self, claim: &Claim) -> Sig {
+    fn line_of(&self, address: Sig) -> Sig {
         let low = self.words.bytes.ilog2() + BEAT_BITS;
-        claim.inputs[0].bits(low..low + self.line.width())
+        address.bits(low..low + self.line.width())
     }
 
     /// The word of the RAM that an access has, if it hits.
     fn place_of(&self, claim: &Claim) -> Sig {
         let low = self.words.bytes.ilog2();
-        cat([slot_of(self.line_of(claim)), claim.inputs[0].bits(low..low + BEAT_BITS)])
+        let address = claim.inputs[0];
+        cat([slot_of(self.line_of(address)), address.bits(low..low + BEAT_BITS)])
     }
 
-    fn hits(&self, claim: &Claim) -> Sig {
-        let line = self.line_of(claim);
-        slot_of(line).select(&self.is_valid.chunks(1))
-            & self.tags.read_async(slot_of(line)).eq(line)
+    /// Whether an access is known to hit, and whether it is known to miss. Once a line has been
+    /// replaced, one that stands waiting is looked up again.
+    #[named]
+    fn look_up(&self, claim: &Claim) -> (Sig, Sig) {
+        let m = self.m;
+        let Approach { address, arrives, has_arrived } = claim.approach.expect("it is cached");
+        let is_known = m.reg(bit()).reset(0);
+        let looks_again = has_arrived & !is_known;
+        let sought = self.line_of(looks_again.mux(claim.inputs[0], address));
+        let is_found = slot_of(sought).select(&self.is_valid.chunks(1))
+            & self.tags.read_async(slot_of(sought)).eq(sought);
+        let is_hit = m.delay(is_found).enable(looks_again | arrives);
+        is_known.next(self.phase.is(Phase::Serving) & !(looks_again & arrives));
+        (is_known & is_hit, is_known & !is_hit)
     }
 
     #[named]
@@ -99,8 +110,8 @@ impl<'a> Cache<'a> {
         let mut misses = Vec::new();
         for claims in [reads, writes] {
             arbitrate(claims, |claim| {
-                let hits = self.hits(claim);
-                misses.push((claim.wants & !hits, self.line_of(claim)));
+                let (hits, is_missed) = self.look_up(claim);
+                misses.push((claim.wants & is_missed, self.line_of(claim.inputs[0])));
                 hits & is_serving
             });
         }
@@ -118,22 +129,25 @@ impl<'a> Cache<'a> {
             cached.read_sync_when(is_taken(reads) | evicts, place(reads), Collision::OldData);
         let lanes = written.read_sync_when(evicts, own_place, Collision::OldData);
         words.answer(reads, word, false);
-        let fills = self.move_lines(evicts, word, lanes);
+        // A write is known late in its cycle, so its slot is marked in the next.
+        let has_written = m.delay(is_taken(writes)).reset(0);
+        let changed = place(writes);
+        let written_slot = m.delay(changed.bits(BEAT_BITS..));
+        let dirty = self.is_dirty | written_slot.to_one_hot(LINES) & has_written.repeat(LINES);
+        self.is_dirty.next(dirty);
+        let fills = self.move_lines(evicts, word, lanes, dirty);
 
         let all_lanes = !lit(0, words.lanes());
         let (data, mask) =
             if writes.is_empty() { (word, all_lanes) } else { words.written(writes) };
         let data: Sig = is_serving.mux(data, io.memory.response.data.data);
         let mask: Sig = is_serving.mux(mask, all_lanes);
-        let changed = place(writes);
         m.when(is_taken(writes) | fills, || {
             cached.write_masked(changed, data, mask);
             written.write_masked(changed, is_serving.repeat(words.lanes()), mask);
         });
-        m.when(is_taken(writes), || {
-            self.is_dirty.next(self.is_dirty | changed.bits(BEAT_BITS..).to_one_hot(LINES));
-        });
-        io.is_clean.drive(is_serving & !self.is_dirty.any());
+        let is_clean = io.flush & is_serving & !self.is_dirty.any() & !has_written;
+        io.is_clean.drive(m.delay(is_clean).reset(0));
         io.is_missing.drive(!is_serving);
     }
 
@@ -149,21 +163,24 @@ impl<'a> Cache<'a> {
         let waiting = missing & !served;
         let next = waiting.any().mux::<Sig>(waiting, missing).lowest_one();
         let line = next.select_one_hot(&lines);
+        let is_any_dirty = m.delay(self.is_dirty.any()).reset(0);
+        let first_dirty = m.delay(self.is_dirty.lowest_one().one_hot_index());
         m.when(is_serving & missing.any(), || {
             served.next(waiting.any().mux::<Sig>(served, 0) | next);
             (self.line, self.slot).next((line, slot_of(line)));
             self.phase.next(Phase::Choosing);
         })
-        .elsewhen(is_serving & self.io.flush & self.is_dirty.any(), || {
-            self.slot.next(self.is_dirty.lowest_one().one_hot_index());
+        .elsewhen(is_serving & self.io.flush & is_any_dirty, || {
+            self.slot.next(first_dirty);
             self.phase.next(Phase::Choosing);
         });
     }
 
-    /// Evicts the slot, and fills it unless the kernel has ended. It drives when it `evicts` a beat,
-    /// whose `word` and written `lanes` come a cycle later. Returns when a beat is filled.
+    /// Evicts the slot if it is among the `dirty`, and fills it unless the kernel has ended. It drives
+    /// when it `evicts` a beat, whose `word` and written `lanes` come a cycle later. Returns when a
+    /// beat is filled.
     #[named]
-    fn move_lines(&self, evicts: Sig, word: Sig, lanes: Sig) -> Sig {
+    fn move_lines(&self, evicts: Sig, word: Sig, lanes: Sig, dirty: Sig) -> Sig {
         let Self { m, words, io, phase, slot, line, beat, .. } = *self;
         let Port { request, response } = io.memory;
         let shape = io.memory.shape();
@@ -190,9 +207,9 @@ impl<'a> Cache<'a> {
             Phase::Serving => m.on(io.start, || self.is_valid.next(0)),
             Phase::Choosing => {
                 self.is_valid.next(self.is_valid & !own_slot);
-                self.is_dirty.next(self.is_dirty & !own_slot);
+                self.is_dirty.next(dirty & !own_slot);
                 phase.next(Phase::Asking);
-                m.on((self.is_dirty & own_slot).any(), || phase.next(Phase::Evicting));
+                m.on((dirty & own_slot).any(), || phase.next(Phase::Evicting));
             }
             Phase::Evicting => m.on(beat.msb() & request.ready, || {
                 beat.next(0);

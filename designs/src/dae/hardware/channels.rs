@@ -1,13 +1,15 @@
-//! Joins the units to each other and to the memory.
+//! Joins the access and execute units of one compute unit, to each other and to the memory.
 
 use std::collections::BTreeMap;
 
 use gatesmith_dsl::prelude::*;
-use gatesmith_frontend::kernel::graph::{Op, POINTER_BITS, Value};
-use gatesmith_frontend::kernel::{Access, AccessKind};
+use gatesmith_frontend::kernel::Access;
+use gatesmith_frontend::kernel::graph::{Op, POINTER_BITS, Shared, Value};
 
+use super::bus::Ports;
 use super::control::Arguments;
 use super::link::{Message, Outlet, Supply};
+use super::locks::Locks;
 use super::operations::label;
 use super::store::StoreChannelIo;
 use super::unit::{UnitIo, part};
@@ -23,6 +25,17 @@ pub(crate) struct Wiring<'a> {
     pub m: &'a Module,
     pub design: &'a Dae,
     pub units: &'a [UnitIo],
+    /// The number of the compute unit.
+    pub copy: u32,
+    pub locks: &'a Locks,
+}
+
+/// What the host tells the channels.
+pub(crate) struct Settings {
+    pub start: Sig,
+    pub is_coupled: Sig,
+    /// For each of the source's accesses, how many entries its channels may use.
+    pub limits: Vec<Sig>,
 }
 
 impl Wiring<'_> {
@@ -45,16 +58,21 @@ impl Wiring<'_> {
     }
 
     /// Builds every channel. Returns their ports, and whether every store has left them.
-    pub(crate) fn connect(&self, start: Sig, is_coupled: Sig, limits: &[Sig]) -> (Vec<Port>, Sig) {
-        let mut ports = Vec::new();
+    pub(crate) fn connect(&self, settings: &Settings) -> (Ports, Sig) {
+        let mut ports = Ports::default();
         let mut stores = BTreeMap::new();
-        for (source, access) in &self.design.plan.channels {
-            if access.kind == AccessKind::Load {
-                ports.push(self.connect_load(*source, access, start, is_coupled, limits[*source]));
-            } else {
-                let channel = self.connect_store(*source, access, limits[*source]);
-                ports.push(channel.memory);
-                stores.insert(access.node, channel);
+        for &(source, ref access) in &self.design.plan.channels {
+            let limit = settings.limits[source];
+            match self.design.plan.graph[access.node].op {
+                Op::Shared(what) => {
+                    ports.shared.push(self.connect_shared(source, access, what, limit))
+                }
+                Op::Load => ports.own.push(self.connect_load(source, access, settings)),
+                _ => {
+                    let channel = self.connect_store(source, access, limit);
+                    ports.own.push(channel.memory);
+                    stores.insert(access.node, channel);
+                }
             }
         }
         for &value in &self.design.plan.units[self.execute()].sends {
@@ -62,26 +80,23 @@ impl Wiring<'_> {
                 self.connect_directly(value, &stores);
             }
         }
-        ports.extend(&self.units[self.execute()].cache);
+        for value in self.design.plan.graph.shared() {
+            self.connect_lock(value);
+        }
+        ports.own.extend(&self.units[self.execute()].cache);
         let is_stored = stores.values().fold(lit(1, 1), |all, store| all & store.is_empty);
         (ports, is_stored)
     }
 
-    fn connect_load(
-        &self,
-        source: usize,
-        access: &Access,
-        start: Sig,
-        is_coupled: Sig,
-        limit: Sig,
-    ) -> Port {
+    fn connect_load(&self, source: usize, access: &Access, settings: &Settings) -> Port {
+        let &Settings { start, is_coupled, ref limits } = settings;
         let plan = &self.design.plan;
         let load = access.node;
         let channel = self
             .m
             .instance(&self.design.load_channel(source, access))
             .named(&label(&plan.graph, load));
-        let limit = limit.resize(channel.limit.width());
+        let limit = limits[source].resize(channel.limit.width());
         (channel.start, channel.is_coupled, channel.limit).drive((start, is_coupled, limit));
         let Outlet { messages, is_coming } = self.outlet(load);
         let messages = messages.map(|message| Message { enable: message.enable.any(), ..message });
@@ -105,7 +120,38 @@ impl Wiring<'_> {
         channel
     }
 
-    /// A FIFO to each reader of a value, or of a fence, which first waits for its store.
+    fn connect_shared(&self, source: usize, access: &Access, what: Shared, limit: Sig) -> Port {
+        let channel = self.m.instance(&self.design.shared_channel(source, access, what));
+        let channel = channel.named(&label(&self.design.plan.graph, access.node));
+        channel.limit.drive(limit.resize(channel.limit.width()));
+        channel.access.drive(self.outlet(access.node));
+        let Stream { data, valid, ready } = channel.answers;
+        ready.drive(self.hand_out(access.node, data, valid & ready));
+        channel.memory
+    }
+
+    /// Passes over what is no lock and no fence.
+    fn connect_lock(&self, value: Value) {
+        let Op::Shared(what) = self.design.plan.graph[value].op else { return };
+        if !what.is_access() {
+            let turns = self.outlet(value).messages.map(|message| message.enable).stage();
+            let done = self.locks.serve(self.m, self.copy, what, turns);
+            done.ready.drive(self.hand_out(value, done.data, done.fire()));
+        }
+    }
+
+    /// A FIFO to each reader of a value. Returns whether all have room.
+    fn hand_out(&self, value: Value, data: Sig, is_sent: Sig) -> Sig {
+        let mut has_room = lit(1, 1);
+        for supply in self.supplies(value) {
+            let sent = Stream::new(data, is_sent);
+            has_room &= sent.ready;
+            sent.fifo(self.m, DIRECT_DEPTH).feed(supply.values);
+        }
+        has_room
+    }
+
+    /// Hands out a value, or a fence, which first waits for its store.
     fn connect_directly(&self, value: Value, stores: &BTreeMap<Value, StoreChannelIo>) {
         let outlet = self.outlet(value);
         let mut is_open = lit(1, 1);
@@ -113,12 +159,8 @@ impl Wiring<'_> {
             self.m.when(outlet.is_coming, || stores[&store].flush.drive(1));
             is_open = stores[&store].is_empty;
         }
-        for supply in self.supplies(value) {
-            let sent = Stream::new(outlet.messages.data.data, outlet.messages.valid);
-            is_open &= sent.ready;
-            sent.fifo(self.m, DIRECT_DEPTH).feed(supply.values);
-        }
-        outlet.messages.ready.drive(is_open);
+        let Stream { data, valid, ready } = outlet.messages;
+        ready.drive(is_open & self.hand_out(value, data.data, valid));
     }
 
     /// Whether a stage of the execute unit waits for the memory, and no iteration ends.

@@ -59,6 +59,10 @@ impl Outlet {
         match node.op {
             Op::Load => Self::for_load(graph.site(value).lanes()),
             Op::Store => Self::for_store(graph.site(value).lanes(), graph[node.inputs[2]].width),
+            Op::Shared(what) if what.is_access() => {
+                Self::for_store(1, node.inputs[2..].iter().map(|&input| graph[input].width).sum())
+            }
+            Op::Shared(_) => Self::of([1, 0, 0, 0]),
             _ => Self::of([0, 0, 0, node.width]),
         }
     }

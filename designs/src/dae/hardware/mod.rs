@@ -1,47 +1,44 @@
 //! A kernel's hardware: its units, its channels, and its two buses.
 
 mod burst;
+mod bus;
 mod cache;
 mod channels;
 mod control;
 mod function;
 mod link;
 mod load;
+mod locks;
 mod loops;
 mod on_chip;
 mod operations;
 mod pipeline;
 mod ports;
+mod shared;
 mod store;
+mod top;
 mod unit;
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use gatesmith_dsl::prelude::*;
-use gatesmith_frontend::kernel::graph::{Op, Query};
-use gatesmith_frontend::kernel::{Access, AccessKind, Kernel, Shaping};
+use gatesmith_frontend::kernel::graph::{Op, Shared};
+use gatesmith_frontend::kernel::{Access, Kernel, Machine, Shaping};
 use gatesmith_synth::Family;
 use gatesmith_tools::Fault;
 
 use super::error::{Result, unsuitable};
 use super::plan::Plan;
-use super::registers::{Registers, SETTING_BITS, UNKNOWN_SIZE};
-use super::{Depths, header};
-use crate::memory::{
-    Axi, AxiLite, AxiManager, Interconnect, Port, PortShape, Tailoring, is_beat_width,
-};
+use super::registers::Registers;
+use super::{DaeError, Depths, header};
+use crate::memory::{Axi, AxiLite, PortShape, is_beat_width};
 use crate::pace::Pace;
 use crate::registers::RegisterMap;
-use channels::Wiring;
-use control::{Arguments, Progress};
 use link::{Geometry, LEN_BITS};
 use load::LoadChannel;
+use shared::SharedChannel;
 use store::StoreChannel;
-use unit::{Unit, UnitIo};
 
-/// The bursts that AXI4 may have under way in each direction.
-const IN_FLIGHT: u32 = 256;
 /// Enough for the registers of the most parameters and channels.
 const CONTROL_ADDRESS_BITS: u32 = 13;
 const DEFAULT_BUS_BITS: u32 = 512;
@@ -149,6 +146,18 @@ impl Dae {
         self.shaped(shaping)
     }
 
+    /// The same as this many copies, up to 64, which share out the work-groups.
+    pub fn with_units(self, units: u32) -> Result<Self> {
+        if !(1..=Shaping::MOST_UNITS).contains(&units) {
+            return unsuitable("`.units` is from 1 to 64");
+        }
+        if units > 1 {
+            self.kernel().check_units()?;
+        }
+        let shaping = Shaping { units, ..self.plan.shaping };
+        self.shaped(shaping)
+    }
+
     /// The same, but free to add the terms of a sum of floats in another order.
     pub fn with_fast_math(self) -> Result<Self> {
         let shaping = Shaping { fast_math: true, ..self.plan.shaping };
@@ -199,11 +208,19 @@ impl Dae {
 
     /// The bits that the FIFOs of all its accesses hold.
     pub fn storage_bits(&self) -> u64 {
-        let bits = self.plan.channels.iter().map(|(source, access)| match access.kind {
-            AccessKind::Load => self.load_channel(*source, access).storage_bits(),
-            AccessKind::Store => self.store_channel(*source, access).storage_bits(),
-        });
-        bits.sum()
+        let bits = |&(source, ref access): &(usize, Access)| match self.plan.graph[access.node].op {
+            Op::Shared(what) => self.shared_channel(source, access, what).storage_bits(),
+            Op::Load => self.load_channel(source, access).storage_bits(),
+            _ => self.store_channel(source, access).storage_bits(),
+        };
+        u64::from(self.plan.shaping.units) * self.plan.channels.iter().map(bits).sum::<u64>()
+    }
+
+    /// Refuses a run of up to so many cycles in which its units would race.
+    pub(super) fn check_races(&self, machine: &Machine, cycles: u64) -> Result<()> {
+        let iterations = cycles.saturating_mul(self.plan.shaping.units.into());
+        let race = self.kernel().race(&self.plan.graph, machine, iterations);
+        race.map_or(Ok(()), |fault| Err(DaeError::Undefined(fault.to_string())))
     }
 
     pub(super) fn port_shape(&self) -> PortShape {
@@ -219,45 +236,19 @@ impl Dae {
         LoadChannel { geometry: self.geometry(source, access), readers: readers.count() }
     }
 
+    fn shared_channel(&self, source: usize, access: &Access, what: Shared) -> SharedChannel {
+        let port = PortShape::new(self.address_bits, self.bus_bits);
+        SharedChannel {
+            access: what,
+            element_bits: 8 * access.bytes as u32,
+            port: port.with_id_bits(port.offset_bits()),
+            depth: self.depths[source],
+        }
+    }
+
     fn store_channel(&self, source: usize, access: &Access) -> StoreChannel {
         let parts = self.plan.graph.site(access.node).lanes();
         StoreChannel { geometry: self.geometry(source, access), parts }
-    }
-
-    /// Whether any buffer is both read and written.
-    fn needs_order(&self) -> bool {
-        let buffers_without = |kind| {
-            let others = self.kernel().accesses().iter().filter(move |access| access.kind != kind);
-            others.flat_map(|access| &access.buffers).collect::<BTreeSet<_>>()
-        };
-        !buffers_without(AccessKind::Load).is_disjoint(&buffers_without(AccessKind::Store))
-    }
-
-    /// Puts the channels on AXI4. Returns whether every write is answered, and whether one of this
-    /// cycle's answers is an error.
-    #[named]
-    fn attach(&self, m: &Module, mut ports: Vec<Port>, axi: Axi) -> (Sig, Sig) {
-        if ports.is_empty() {
-            let idle = m.wire(self.port_shape().port());
-            (idle.request.valid, idle.request.data, idle.response.ready).drive(0);
-            ports.push(idle);
-        }
-        let is_pipelined = self.plan.pace.is_tight;
-        let joined = Interconnect::join_planning(m, &ports, is_pipelined);
-        let tailoring =
-            Tailoring { keeps_to_pages: true, is_unordered: !self.needs_order(), is_pipelined };
-        let manager = AxiManager::new(joined.shape()).in_flight(IN_FLIGHT).tailored(tailoring);
-        let manager = m.instance(&manager);
-        manager.client.drive(joined);
-        axi.drive(manager.axi);
-
-        let Port { request, response } = joined;
-        let unanswered = m.reg(upto(2 * u64::from(IN_FLIGHT))).reset(0);
-        let writes = request.fire() & request.data.write & !request.data.continues();
-        let answers = response.fire() & response.data.write;
-        m.when(writes & !answers, || unanswered.next(unanswered + 1))
-            .elsewhen(answers & !writes, || unanswered.next(unanswered - 1));
-        (unanswered.eq(0), response.valid & response.data.error)
     }
 }
 
@@ -288,53 +279,7 @@ impl Design for Dae {
         Some(self)
     }
 
-    #[named]
     fn build(&self, m: &Module, io: DaeIo) {
-        let plan = &*self.plan;
-        let bus = io.control.serve(m);
-        let fields = Registers::of(self);
-        let decoder = fields.map.decode(m, bus);
-        let arguments = Arguments::new(m, bus, &fields, &decoder);
-        let (invariants, settling) = operations::invariants(m, plan, |op| match op {
-            Op::Parameter(index) => Some(arguments.values[index]),
-            Op::Size(index) => {
-                let size = arguments.sizes[index];
-                Some(cat([size.eq(UNKNOWN_SIZE).repeat(size.width()), size]))
-            }
-            Op::Item(Query::GlobalSize, at) => {
-                Some(decoder.value(fields.global_size.at(at as u32)))
-            }
-            Op::Item(Query::GlobalOffset, at) => {
-                Some(decoder.value(fields.global_offset.at(at as u32)))
-            }
-            Op::Item(Query::Dimensions, _) => fields.dimensions.map(|field| decoder.value(field)),
-            _ => None,
-        });
-        let start = m.wire(bit());
-        let mut units: Vec<UnitIo> = Vec::new();
-        for (number, slice) in plan.units.iter().enumerate() {
-            units.push(m.instance(&Unit { plan, number, port: self.port_shape() }));
-            units[number].start.drive(start);
-            let given = slice.invariants.iter().zip(&units[number].invariant.0);
-            given.for_each(|(value, (_, port))| port.drive(invariants[value]));
-        }
-
-        let setting = |index, value: u32| match self.is_adjustable {
-            true => decoder.value(fields.setting.at(index)),
-            false => lit(value, SETTING_BITS),
-        };
-        let limits: Vec<_> =
-            (1..).zip(&self.depths).map(|(index, &depth)| setting(index, depth)).collect();
-        let wiring = Wiring { m, design: self, units: &units };
-        let (ports, is_stored) =
-            wiring.connect(start, setting(0, self.is_coupled.into()).bit(0), &limits);
-        wiring.check_bounds(&arguments);
-        let (is_answered, has_failed) = self.attach(m, ports, io.memory);
-
-        let is_finished =
-            units.iter().fold(is_stored & is_answered, |all, unit| all & unit.is_finished);
-        let (is_stalled, result) = (wiring.is_stalled(), units[units.len() - 1].result);
-        let progress = Progress { settling, is_finished, is_stalled, has_failed, result };
-        (start, io.done).drive(control::sequence(m, &fields, &decoder, progress));
+        top::build(m, self, io);
     }
 }

@@ -1,9 +1,11 @@
 //! A kernel's operations as logic.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gatesmith_dsl::prelude::*;
-use gatesmith_frontend::kernel::graph::{Binary, Compare, Graph, Memory, Op, ROOT, Value};
+use gatesmith_frontend::kernel::graph::{
+    Binary, Compare, Graph, Memory, Narrowing, Node, Op, Query, ROOT, Value,
+};
 
 use crate::arith::{compare_floats, leading_zeros};
 use crate::dae::plan::{Cost, Plan, Staged, cost, operator};
@@ -11,6 +13,35 @@ use crate::pace::Pace;
 
 /// Builds an operation. A pipelined one passes its work on as the bits of `advance` say.
 pub(crate) fn operate(
+    m: &Module,
+    graph: &Graph,
+    value: Value,
+    pace: Pace,
+    inputs: &[Sig],
+    advance: &[Sig],
+) -> Sig {
+    let node = &graph[value];
+    let inputs: Vec<_> = inputs.iter().map(|&input| narrowed(node, input)).collect();
+    widened(node, operate_as_given(m, graph, value, pace, &inputs, advance))
+}
+
+/// The bits of an operand that a node needs.
+pub(crate) fn narrowed(node: &Node, operand: Sig) -> Sig {
+    node.narrowing.map_or(operand, |narrowing| operand.truncate(narrowing.bits))
+}
+
+/// A node's value, from a result in those bits.
+pub(crate) fn widened(node: &Node, result: Sig) -> Sig {
+    match node.narrowing {
+        Some(Narrowing { is_signed: true, .. }) => {
+            result.as_signed().resize(node.width).as_unsigned()
+        }
+        Some(_) => result.extend(node.width),
+        None => result,
+    }
+}
+
+fn operate_as_given(
     m: &Module,
     graph: &Graph,
     value: Value,
@@ -94,6 +125,7 @@ pub(crate) fn label(graph: &Graph, value: Value) -> String {
         Op::Store => "store",
         Op::Fence(_) => "fence",
         Op::Read(_) => "read",
+        Op::Shared(_) => "shared",
         _ if node.name.starts_with(|first: char| first.is_ascii_alphabetic()) => &node.name,
         _ => "value",
     };
@@ -101,14 +133,16 @@ pub(crate) fn label(graph: &Graph, value: Value) -> String {
     format!("{}_{}", letters.collect::<String>(), value.0)
 }
 
-/// Builds what follows from the arguments alone. Returns it, with the cycles that it takes to settle.
+/// Builds what follows from the arguments alone. Returns it for each compute unit, with the cycles
+/// that it takes to settle.
 pub(crate) fn invariants(
     m: &Module,
     plan: &Plan,
     given: impl Fn(Op) -> Option<Sig>,
-) -> (BTreeMap<Value, Sig>, u32) {
+) -> (Vec<BTreeMap<Value, Sig>>, u32) {
     let graph = &plan.graph;
-    let mut built = BTreeMap::new();
+    let mut built = vec![BTreeMap::new(); plan.shaping.units as usize];
+    let mut differing = BTreeSet::new();
     let mut ages = BTreeMap::new();
     for &value in graph.loops[ROOT].members.iter().filter(|member| plan.is_invariant[member.0]) {
         let node = &graph[value];
@@ -116,15 +150,24 @@ pub(crate) fn invariants(
             Cost::Logic(delay) => delay.min(1),
             Cost::Stages(count) => count,
         };
-        let inputs: Vec<_> = node.inputs.iter().map(|input| built[input]).collect();
-        let advance = vec![lit(1, 1); stages.saturating_sub(1) as usize];
-        let result = given(node.op)
-            .unwrap_or_else(|| operate(m, graph, value, plan.pace, &inputs, &advance));
-        let mut result = result.resize(node.width);
-        if stages > 0 {
-            result = m.delay(result).named(&label(graph, value));
+        let is_unit = node.op == Op::Item(Query::Unit, 0);
+        let build = |unit: usize, own: &BTreeMap<Value, Sig>| {
+            let inputs: Vec<_> = node.inputs.iter().map(|input| own[input]).collect();
+            let advance = vec![lit(1, 1); stages.saturating_sub(1) as usize];
+            let result = given(node.op)
+                .or(is_unit.then(|| lit(unit, node.width)))
+                .unwrap_or_else(|| operate(m, graph, value, plan.pace, &inputs, &advance))
+                .resize(node.width);
+            if stages > 0 { m.delay(result).named(&label(graph, value)) } else { result }
+        };
+        if is_unit || node.inputs.iter().any(|input| differing.contains(input)) {
+            differing.insert(value);
         }
-        built.insert(value, result);
+        let first = build(0, &built[0]);
+        for (unit, own) in built.iter_mut().enumerate() {
+            let is_own = unit > 0 && differing.contains(&value);
+            own.insert(value, if is_own { build(unit, own) } else { first });
+        }
         ages.insert(value, stages + node.inputs.iter().map(|input| ages[input]).max().unwrap_or(0));
     }
     (built, ages.into_values().max().unwrap_or(0))

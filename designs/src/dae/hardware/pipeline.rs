@@ -13,32 +13,36 @@ struct Stage {
     valid: Sig,
     /// That leaves at this edge.
     fires: Sig,
+    /// The next stage can take one.
+    has_room: Sig,
     /// All else that this takes.
     condition: Sig,
+    /// That condition may follow from whether a later stage fires.
+    looks_ahead: bool,
 }
 
-/// How the stages stand from one of them to the last of a row.
-#[derive(Clone, Copy)]
-struct Queue {
-    /// Each holds an iteration.
-    is_full: Sig,
-    /// The first holds one that cannot leave, whatever comes after the row.
-    is_stuck: Sig,
-}
+/// A shorter row of stages is left to plain logic.
+const FEWEST_IN_CHAIN: usize = 6;
 
-/// The queue from each stage on. Halving the row keeps the logic shallow, however long it is.
-fn queues(stages: &[Stage]) -> Vec<Queue> {
-    if let [only] = stages {
-        return vec![Queue { is_full: only.valid, is_stuck: only.valid & !only.condition }];
+/// Whether each of a row of stages, the latest first, is empty after this edge unless it is filled.
+///
+/// A stall runs through the stages as a carry does through a sum, and so a long row is made one.
+/// A tree of gates would do as well, but synthesis makes a slow chain of it to save area.
+fn rooms(row: &[Stage], has_room_ahead: Sig, pace: Pace) -> Vec<Sig> {
+    if !pace.has_clock || row.len() < FEWEST_IN_CHAIN {
+        let follow = |has_room: &mut Sig, stage: &Stage| {
+            *has_room = !stage.valid | stage.condition & *has_room;
+            Some(*has_room)
+        };
+        return row.iter().rev().scan(has_room_ahead, follow).collect();
     }
-    let (earlier, later) = stages.split_at(stages.len() / 2);
-    let later = queues(later);
-    let ahead = later[0];
-    let lengthened = |queue: Queue| Queue {
-        is_full: queue.is_full & ahead.is_full,
-        is_stuck: queue.is_stuck | queue.is_full & ahead.is_stuck,
+    // Above each stage's digit, one more passes its carry on and shows the opposite in the sum.
+    let number = |digits: &dyn Fn(&Stage) -> Sig| {
+        cat([row.iter().rev().map(digits).collect::<Vec<_>>().pack(), !has_room_ahead])
     };
-    queues(earlier).into_iter().map(lengthened).chain(later).collect()
+    let passes_on = number(&|stage| cat([lit(1, 1), stage.valid]));
+    let starts = number(&|stage| cat([lit(0, 1), stage.valid & !stage.condition]));
+    (passes_on + starts).bits(1..).chunks(2).into_iter().map(Sig::msb).collect()
 }
 
 /// A value on its way down the stages.
@@ -67,7 +71,15 @@ impl<'a> Pipeline<'a> {
             let valid = if stages.is_empty() { m.wire(bit()) } else { m.reg(bit()).reset(0) };
             let valid = named(valid, "valid");
             let fires = named(m.wire(bit()), "fires");
-            stages.push(Stage { step, valid, fires, condition: lit(1, 1) });
+            let has_room = named(m.wire(bit()), "has_room");
+            stages.push(Stage {
+                step,
+                valid,
+                fires,
+                has_room,
+                condition: lit(1, 1),
+                looks_ahead: false,
+            });
         }
         Self { m, name, stages, values: HashMap::new() }
     }
@@ -94,6 +106,11 @@ impl<'a> Pipeline<'a> {
         self.stages[self.index(step)].fires
     }
 
+    /// It is known sooner than [`fires`](Self::fires), and will do for the registers that follow.
+    pub(crate) fn has_room(&self, step: u32) -> Sig {
+        self.stages[self.index(step)].has_room
+    }
+
     /// The steps at which an iteration has passed `from` but not yet `to`.
     pub(crate) fn steps_between(&self, from: u32, to: u32) -> Vec<u32> {
         let after = self.stages.partition_point(|stage| stage.step <= from);
@@ -113,6 +130,13 @@ impl<'a> Pipeline<'a> {
         self.stages[index].condition &= condition;
     }
 
+    /// The same for a condition that may follow from whether later stages fire.
+    pub(crate) fn require_looking_ahead(&mut self, step: u32, condition: Sig) {
+        self.require(step, condition);
+        let index = self.index(step);
+        self.stages[index].looks_ahead = true;
+    }
+
     pub(crate) fn define(&mut self, value: Value, name: String, step: u32, signal: Sig) {
         self.values.insert(value, Copies { name, first: self.index(step), signals: vec![signal] });
     }
@@ -123,7 +147,7 @@ impl<'a> Pipeline<'a> {
         let Copies { name, first, signals } = self.values.get_mut(&value)?;
         for index in *first + signals.len()..=wanted {
             let copy =
-                self.m.delay(signals[signals.len() - 1]).enable(self.stages[index - 1].fires);
+                self.m.delay(signals[signals.len() - 1]).enable(self.stages[index - 1].has_room);
             signals.push(copy.named(&format!("{name}_at{}", self.stages[index].step)));
         }
         Some(signals[wanted - *first])
@@ -141,16 +165,18 @@ impl<'a> Pipeline<'a> {
 
     /// Builds the handshakes, after which nothing more can be required.
     pub(crate) fn close(&self, pace: Pace) {
-        let queues = pace.has_clock.then(|| queues(&self.stages));
+        // Within one row, such a condition would make a loop of logic.
+        let rows = self.stages.split_inclusive(|stage| stage.looks_ahead);
+        let mut with_room = vec![lit(1, 1)];
+        for row in rows.rev() {
+            with_room.extend(rooms(row, with_room[with_room.len() - 1], pace));
+        }
+        with_room.reverse();
         for (index, stage) in self.stages.iter().enumerate() {
-            let next = self.stages.get(index + 1);
-            let has_room = match (next, &queues) {
-                (None, _) => lit(1, 1),
-                (Some(_), Some(queues)) => !queues[index + 1].is_stuck,
-                (Some(next), None) => !next.valid | next.fires,
-            };
+            let has_room = with_room[index + 1];
+            stage.has_room.drive(has_room);
             stage.fires.drive(stage.valid & stage.condition & has_room);
-            if let Some(next) = next {
+            if let Some(next) = self.stages.get(index + 1) {
                 next.valid.next(stage.fires | !has_room);
             }
         }

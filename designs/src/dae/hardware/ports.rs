@@ -21,10 +21,22 @@ pub(crate) struct Claim {
     pub takes: Sig,
     /// Without the enable of an access.
     pub inputs: Vec<Sig>,
+    /// Only an access to a cache has one.
+    pub approach: Option<Approach>,
     /// These are wires for the port to drive.
     pub is_granted: Sig,
     pub is_answered: Sig,
     pub answer: Sig,
+}
+
+/// The iteration that is one step before its access.
+#[derive(Clone, Copy)]
+pub(crate) struct Approach {
+    pub address: Sig,
+    /// It moves on at this edge.
+    pub arrives: Sig,
+    /// The access's own stage holds an iteration.
+    pub has_arrived: Sig,
 }
 
 pub(crate) type Claims = BTreeMap<Port, Vec<Claim>>;

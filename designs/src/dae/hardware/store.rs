@@ -79,8 +79,15 @@ impl StoreChannel {
             ),
             given.fire() & given.data.enable.any(),
         );
-        given.ready.drive(enabled.ready & (!io.flush | io.is_empty));
-        let staged = enabled.stage();
+        let mut is_flushing = io.flush & !io.is_empty;
+        let mut taken = enabled;
+        // A whole pipeline follows `ready`, which at a tight clock must come from registers.
+        if geometry.pace.is_tight {
+            is_flushing = m.delay(is_flushing).reset(0);
+            taken = enabled.skid();
+        }
+        given.ready.drive(enabled.ready & !is_flushing);
+        let staged = taken.stage();
         let ((number, lane), element) = staged.data;
         let compared = compare(m, geometry, number, staged.fire());
         let store = geometry.pace.relay(staged.map(|_| (compared, lane, element)));

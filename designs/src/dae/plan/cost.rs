@@ -34,6 +34,7 @@ pub(crate) fn cost(graph: &Graph, value: Value, pace: Pace) -> Cost {
 fn delay(graph: &Graph, value: Value, pace: Pace) -> u32 {
     let node = &graph[value];
     let width = node.inputs.first().map_or(0, |&operand| graph[operand].width);
+    let width = node.narrowing.map_or(width, |narrowing| narrowing.bits);
     let constant = node.inputs.get(1).and_then(|&operand| graph.constant(operand));
     match (node.op, constant) {
         (Op::Binary(Binary::Add | Binary::Subtract), _) => pace.add(width),
@@ -58,7 +59,7 @@ fn delay(graph: &Graph, value: Value, pace: Pace) -> u32 {
 /// The pipelined operator that computes a value, if it takes one.
 pub(crate) fn operator(graph: &Graph, value: Value) -> Option<Operator> {
     let node = &graph[value];
-    let width = node.width;
+    let width = node.narrowing.map_or(node.width, |narrowing| narrowing.bits);
     let of_floats =
         |operation, width| Operator::new(operation).precision(Precision::of_width(width));
     let given_width = || graph[node.inputs[0]].width;

@@ -88,30 +88,34 @@ impl Plan {
             match graph[value].op {
                 Op::Fence(_) => before(value).contains(&value),
                 // The execute unit gives its address, and so cannot let it run far ahead.
-                Op::Load => {
+                Op::Load | Op::Shared(_) => {
                     before(value).iter().any(|needed| *needed == value || is_on_chip(needed))
                 }
                 _ => false,
             }
         };
         let members = || graph.loops[scope].members.iter().copied();
-        let fences = members().filter(|&value| graph[value].op != Op::Load);
+        let fences = members().filter(|&value| !graph[value].op.is_asked_for());
         fences.chain(members()).find(is_awaited)
     }
 
     /// Whether an access happens in every iteration, if in any.
     fn is_steady(&self, value: Value) -> bool {
         let graph = &self.graph;
-        !graph[value].op.is_access() || graph[graph[value].inputs[0]].scope != graph[value].scope
+        !(graph[value].op.is_access() || graph[value].op.is_asked_for())
+            || graph[graph[value].inputs[0]].scope != graph[value].scope
     }
 
-    /// The beats of the bus for an iteration. Of two halves of a block, only one is sure.
+    /// The beats of the bus for an iteration of each compute unit. Of two halves of a block, only one
+    /// is sure.
     fn beats(&self, scope: Scope, is_worst: bool) -> f64 {
         let beat_bytes = self.shaping.beat_bytes as f64;
         let channels = self.channels.iter().map(|(_, access)| access);
         let beats =
             channels.filter(|access| self.graph[access.node].scope == scope).map(|access| {
-                let step = access.usual_step.unsigned_abs() as f64;
+                let is_shared = matches!(self.graph[access.node].op, Op::Shared(_));
+                let step =
+                    if is_shared { beat_bytes } else { access.usual_step.unsigned_abs() as f64 };
                 let is_sure = match self.graph.site(access.node).block {
                     Some(block) => block.before == 0,
                     None => self.is_steady(access.node),
@@ -123,7 +127,7 @@ impl Plan {
                     (true, None) => 1.0,
                 }
             });
-        beats.sum()
+        f64::from(self.shaping.units) * beats.sum::<f64>()
     }
 
     fn handshakes(&self, unit: &Slice, scope: Scope, is_worst: bool) -> Handshakes {

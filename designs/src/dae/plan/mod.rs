@@ -9,6 +9,7 @@ mod interval;
 mod ports;
 mod schedule;
 mod slice;
+mod timing;
 
 use std::collections::BTreeSet;
 
@@ -20,8 +21,8 @@ use gatesmith_frontend::kernel::{Access, Kernel, Shaped, Shaping};
 pub(crate) use cost::{Cost, cost, operator};
 pub(crate) use interval::{Cause, Interval};
 pub(crate) use ports::{Port, Ports};
-pub(crate) use schedule::Span;
 pub(crate) use slice::Slice;
+pub(crate) use timing::Span;
 
 use super::error::{Result, unsuitable};
 use crate::pace::Pace;
@@ -53,19 +54,23 @@ impl Plan {
         let too_large = || {
             unsuitable(format!(
                 "`{}` is too large: hardware has at most {MOST_ACCESSES} loads and stores, and \
-                 {MOST_OPERATIONS} operations",
+                 {MOST_OPERATIONS} operations, in all its lanes and units",
                 kernel.name()
             ))
         };
         if kernel.accesses().len() > MOST_ACCESSES {
             return too_large();
         }
-        let Shaped { graph, channels } = kernel.shaped(&shaping);
-        if operations(&graph) > MOST_OPERATIONS || channels.len() > MOST_ACCESSES {
+        let Shaped { mut graph, channels } = kernel.shaped(&shaping);
+        let copies = shaping.units as usize;
+        if copies * operations(&graph) > MOST_OPERATIONS || copies * channels.len() > MOST_ACCESSES
+        {
             return too_large();
         }
         check_memories(kernel, &graph)?;
         let ports = ports::ports(&graph);
+        // An operator that is shared has one width for all its uses.
+        ports.keys().for_each(|&value| graph[value].narrowing = None);
         let is_invariant = invariants(&graph, &ports);
         let units = slice::units(&graph, &is_invariant);
         let is_sent = |value| units.iter().any(|unit| unit.sends.contains(&value));
@@ -111,6 +116,9 @@ impl Plan {
             }
             if unit.receives.contains(value) {
                 steps.insert(end);
+            }
+            if unit.computes.contains(value) && self.graph.is_cached(*value) {
+                steps.insert(start - 1);
             }
             match (unit.computes.contains(value), self.ports.contains_key(value)) {
                 (true, true) => steps.extend([start, end]),

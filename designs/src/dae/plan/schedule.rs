@@ -6,132 +6,16 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut, RangeInclusive};
 
-use gatesmith_frontend::kernel::graph::{Graph, MemoryKind, Op, Scope, Value};
+use gatesmith_frontend::kernel::graph::{Graph, Op, Scope, Value};
 
-use super::{Cost, Port, Ports, cost};
+use super::timing::{Shape, Span, Timing, Turns};
+use super::{Cost, Ports, cost};
 use crate::pace::Pace;
 
 /// The steps from entering an inner loop to leaving it, and so the runs of it that can overlap.
 const LOOP_STEPS: RangeInclusive<u32> = 3..=8;
 /// Enough runs overlap to keep an inner loop full, if each has this many iterations.
 const SHORT_RUN: u32 = 4;
-
-/// An operation reads its inputs at the step `start`, and its value is there at the step `end`.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-/// How an operation takes its time.
-#[derive(Clone, Copy)]
-enum Shape {
-    Logic(u32),
-    Steps(u32),
-    /// It goes through a channel, and is received at a later step, after this delay.
-    Sent(u32),
-    /// Its data comes at the next step, after this delay.
-    Read(u32),
-    /// What follows it is at a later step.
-    Write,
-    /// Of this many steps.
-    Loop(u32),
-    /// A store, or a value as it leaves a loop, which stays where it is first put.
-    Fixed,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Timing {
-    /// When it needs its inputs, and when its value is there, as delays from the first step.
-    begins: u32,
-    ready: u32,
-    span: Span,
-}
-
-impl Timing {
-    fn at(begins: u32, ready: u32, pace: Pace) -> Self {
-        Self { begins, ready, span: Span { start: begins / pace.step, end: ready / pace.step } }
-    }
-
-    fn earliest(shape: Shape, inputs: u32, pace: Pace) -> Self {
-        let at = |begins, ready| Self::at(begins, ready, pace);
-        let step = inputs / pace.step;
-        let next_step = (step + 1) * pace.step;
-        let step_ends = next_step - 1;
-        match shape {
-            Shape::Logic(delay) if inputs + delay <= step_ends => at(inputs, inputs + delay),
-            Shape::Logic(delay) => at(next_step, next_step + delay),
-            Shape::Steps(count) => {
-                let boundary = inputs.saturating_sub(pace.entry()).next_multiple_of(pace.step);
-                let ready = boundary + count * pace.step;
-                Self { ready, ..at(boundary + pace.entry(), ready - 1) }
-            }
-            Shape::Sent(delay) | Shape::Read(delay) => at(step_ends, next_step + delay),
-            Shape::Write => Self { ready: next_step, ..at(step_ends, step_ends) },
-            Shape::Loop(steps) => at(step_ends, (step + steps) * pace.step),
-            Shape::Fixed => at(step_ends, inputs),
-        }
-    }
-
-    /// The same, as late as gives its value by `deadline`.
-    fn latest(self, shape: Shape, deadline: u32, pace: Pace) -> Self {
-        let from = |inputs| Self::earliest(shape, inputs, pace);
-        let last_start = |delay: u32| match deadline % pace.step >= delay {
-            true => deadline - delay,
-            false => deadline - deadline % pace.step - 1 - delay,
-        };
-        match shape {
-            Shape::Logic(delay) => from(last_start(delay)),
-            Shape::Steps(count) => from((deadline / pace.step - count) * pace.step),
-            Shape::Sent(delay) => Self::at(self.begins, last_start(delay) + delay, pace),
-            Shape::Read(delay) => from(last_start(delay) - pace.step),
-            Shape::Write | Shape::Loop(_) | Shape::Fixed => self,
-        }
-    }
-}
-
-/// The steps of one loop at which each port is in use, since it serves one operation at a time.
-struct Turns<'a> {
-    graph: &'a Graph,
-    ports: &'a Ports,
-    pace: Pace,
-    taken: HashSet<(Option<Port>, u32)>,
-}
-
-impl Turns<'_> {
-    /// All caches count as one port, so that no stage needs two lines at once.
-    fn turn(&self, value: Value, timing: Timing) -> Option<(Option<Port>, u32)> {
-        let port = *self.ports.get(&value)?;
-        let is_cache =
-            port.memory().is_some_and(|it| self.graph.memories[it].kind == MemoryKind::Cache);
-        Some(((!is_cache).then_some(port), timing.span.start))
-    }
-
-    /// Returns whether the step was free.
-    fn take(&mut self, value: Value, timing: Timing) -> bool {
-        self.turn(value, timing).is_none_or(|turn| self.taken.insert(turn))
-    }
-
-    fn earliest(&mut self, value: Value, shape: Shape, inputs: u32) -> Timing {
-        let mut timing = Timing::earliest(shape, inputs, self.pace);
-        while !self.take(value, timing) {
-            timing = Timing::earliest(shape, (timing.span.start + 1) * self.pace.step, self.pace);
-        }
-        timing
-    }
-
-    /// The search ends at the step that it has now, if not before.
-    fn latest(&mut self, value: Value, shape: Shape, now: Timing, deadline: u32) -> Timing {
-        if let Some(turn) = self.turn(value, now) {
-            self.taken.remove(&turn);
-        }
-        let mut timing = now.latest(shape, deadline, self.pace);
-        while !self.take(value, timing) {
-            timing = Timing::earliest(shape, (timing.span.start - 1) * self.pace.step, self.pace);
-        }
-        timing
-    }
-}
 
 /// Something for each value of a graph.
 struct PerValue<T> {
@@ -223,6 +107,7 @@ pub(crate) fn spans(
         shapes[value] = shape(graph, value, ports, pace, is_sent(value));
     }
     squeeze_counts(graph, &awaited, &mut shapes, pace);
+    let look_up = (pace.ram() + pace.equal(u32::BITS)).min(pace.step - 1);
     let mut timings = PerValue::new(graph, Timing::default());
     let mut deadlines = PerValue::new(graph, u32::MAX);
     // An inner loop has a higher number, and its length is needed first.
@@ -230,15 +115,16 @@ pub(crate) fn spans(
         let members = || body.members.iter().copied().filter(|&value| !is_invariant[value]);
         // The second round reads each delayed value only when its source is there to replace it.
         let delayed = delayed(graph, scope);
-        let mut turns = Turns { graph, ports, pace, taken: HashSet::new() };
+        let mut turns = Turns::new(graph, ports, pace);
         for _ in 0..if delayed.is_empty() { 1 } else { 2 } {
-            turns.taken.clear();
+            turns = Turns::new(graph, ports, pace);
             for value in members() {
                 let inputs = awaited[value].iter().map(|&input| timings[input].ready);
                 let inputs = inputs.max().unwrap_or(0);
-                let after = |value: Value| timings[value].ready / pace.step + 1;
+                let after = |value: Value| (timings[value].ready + look_up) / pace.step + 1;
                 let steps = looked_up(graph, value)
                     .map(after)
+                    .chain(graph.is_cached(value).then_some(1))
                     .chain(delayed.get(&value).map(|&source| timings[source].span.end))
                     // A fence would otherwise flush its store for as long as the loop before it runs.
                     .chain(matches!(graph[value].op, Op::Fence(_)).then(|| inputs / pace.step + 1));
@@ -259,7 +145,8 @@ pub(crate) fn spans(
                 deadlines[input] = deadlines[input].min(timings[value].begins);
             }
             for input in looked_up(graph, value) {
-                deadlines[input] = deadlines[input].min(timings[value].span.start * pace.step - 1);
+                let deadline = timings[value].span.start * pace.step - 1 - look_up;
+                deadlines[input] = deadlines[input].min(deadline);
             }
         }
         if let Some(node) = body.node {
@@ -272,11 +159,10 @@ pub(crate) fn spans(
 }
 
 /// The enable and the address of an access to a cache, where its own loop works them out. They
-/// come from an earlier step, since a miss starts while the stage may still wait for its values.
+/// come from an earlier step, in which the tag is looked up.
 fn looked_up(graph: &Graph, value: Value) -> impl Iterator<Item = Value> {
     let node = &graph[value];
-    let is_cached = matches!(node.op, Op::Read(it) | Op::Write(it) if graph.memories[it].kind == MemoryKind::Cache);
-    let inputs = node.inputs.iter().copied().take(if is_cached { 2 } else { 0 });
+    let inputs = node.inputs.iter().copied().take(if graph.is_cached(value) { 2 } else { 0 });
     inputs.filter(move |&input| graph[input].scope == node.scope)
 }
 

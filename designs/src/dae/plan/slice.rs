@@ -57,7 +57,7 @@ impl Slice {
 
 /// Whether a value comes out of a memory. Only the execute unit has those on chip.
 fn is_fetched(graph: &Graph, value: Value) -> bool {
-    matches!(graph[value].op, Op::Load | Op::Relay)
+    graph[value].op.is_asked_for() || graph[value].op == Op::Relay
 }
 
 /// The loads, in groups by the number of loads that lead up to their addresses.
@@ -67,7 +67,7 @@ fn chained_loads(graph: &Graph) -> impl Iterator<Item = BTreeSet<Value>> {
     for value in graph.values() {
         let level = needs(graph, value).map(|needed| levels[needed.0]).max().unwrap_or(0);
         levels[value.0] = level + u32::from(is_fetched(graph, value));
-        if graph[value].op == Op::Load {
+        if graph[value].op.is_asked_for() {
             groups.entry(level).or_default().insert(value);
         }
     }
@@ -94,8 +94,8 @@ fn sums_up_loads(graph: &Graph, value: Value) -> bool {
 
 pub(crate) fn units(graph: &Graph, is_invariant: &[bool]) -> Vec<Slice> {
     let members = || graph.members();
-    let is_load = |value: Value| graph[value].op == Op::Load;
-    let is_memory = |value| matches!(graph[value].op, Op::Load | Op::Store | Op::Fence(_));
+    let is_load = |value: Value| graph[value].op.is_asked_for();
+    let is_memory = |value| is_load(value) || matches!(graph[value].op, Op::Store | Op::Fence(_));
     let sums: BTreeSet<_> = members().filter(|&value| sums_up_loads(graph, value)).collect();
     let comes_by_channel =
         |value| is_memory(value) || is_fetched(graph, value) || sums.contains(&value);
@@ -107,7 +107,10 @@ pub(crate) fn units(graph: &Graph, is_invariant: &[bool]) -> Vec<Slice> {
     let sends = members().filter(|&value| is_sent(value) && !is_load(value)).collect();
     // Some unit has to take each value that is loaded.
     let left_over = members().filter(|&value| is_load(value) && !is_received(value));
-    let effects = members().filter(|&value| matches!(graph[value].op, Op::Write(_) | Op::Check(_)));
+    let effects = members().filter(|&value| match graph[value].op {
+        Op::Loop(inner) => graph.loops[inner].waits,
+        op => matches!(op, Op::Write(_) | Op::Check(_)),
+    });
     let values = left_over.chain(effects).chain(graph.result).collect();
     let execute_unit = Slice::of(graph, sends, values, is_invariant, is_sent);
     units.push(execute_unit);

@@ -108,6 +108,10 @@ fn attempts(plan: &Plan, items: u64, effort: Effort, seed: u64) -> impl Iterator
     bounds.zip([false, true].into_iter().cycle()).filter_map(move |(bound, has_ends)| {
         let before =
             invent(&mut random, kernel, effort.length, bound, has_ends).machine(kernel).ok()?;
+        let copies = u64::from(plan.shaping.units);
+        if copies > 1 && kernel.depends_on_units(&plan.graph, &before, copies * iterations) {
+            return None;
+        }
         let mut after = before.clone();
         // The order of a sum's terms is then the hardware's to choose.
         let result = if plan.shaping.fast_math {

@@ -84,12 +84,16 @@ impl Dae {
     /// More cycles than an iteration can take unless the hardware hangs.
     fn iteration_cycles(&self) -> u64 {
         let steps = self.plan.spans.iter().map(|span| u64::from(span.end)).max().unwrap_or(0);
-        let accesses = self.kernel().accesses().len() as u64;
+        let accesses = self.kernel().accesses().len() as u64 * self.copies();
         steps + CYCLES_FOR_AN_ACCESS * (accesses + 1)
     }
 
+    fn copies(&self) -> u64 {
+        self.plan.shaping.units.into()
+    }
+
     fn affordable_cycles(&self) -> u64 {
-        MOST_WORK / self.plan.operations().max(1) as u64
+        MOST_WORK / self.copies() / self.plan.operations().max(1) as u64
     }
 
     /// A large kernel gets fewer, so that its test still ends within the testbench.
@@ -160,13 +164,15 @@ impl Tested for Dae {
 
     fn throughput(&self, sim: &mut Sim, io: DaeIo) -> Result<Option<(f64, &'static str)>> {
         // The test has left its mark on any state.
-        if self.kernel().dimensions() == 0 || self.kernel().keeps_state() {
+        if self.kernel().keeps_state() {
             return Ok(None);
         }
         let Some(case) = cases::best(&self.plan, MEASURED_ITEMS, 0).into_iter().next() else {
             return Ok(None);
         };
         let items: f64 = case.before.global_size.map(f64::from).iter().product();
-        Ok(Some((items / self.run_case(sim, io, &case, 0.0)? as f64, "work-items")))
+        let (work, unit) =
+            if self.kernel().dimensions() == 0 { (1.0, "runs") } else { (items, "work-items") };
+        Ok(Some((work / self.run_case(sim, io, &case, 0.0)? as f64, unit)))
     }
 }

@@ -55,6 +55,7 @@ impl Testbed {
 
     pub(super) fn set_up<'a>(&self, design: &'a Dae, launch: &Launch) -> Result<Setup<'a>> {
         let machine = launch.machine(design.kernel())?;
+        design.check_races(&machine, self.most_cycles)?;
         Ok(Setup {
             design,
             simulation: self.simulate(design, machine.memory.len())?,

@@ -48,6 +48,7 @@ impl Session {
     pub fn run(&mut self, launch: &Launch) -> Result<Outcome> {
         let kernel = self.design.kernel();
         let machine = launch.machine(kernel)?;
+        self.design.check_races(&machine, self.testbed.most_cycles)?;
         let bytes = machine.memory.len();
         let mut running = match self.running.take() {
             Some(running) if bytes <= running.simulation.bytes => running,

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use gatesmith_tools::Location;
 
+use super::Sharing;
+
 /// A pointer into memory on chip has these bits set, which no buffer's has.
 const ON_CHIP: u64 = 0xffff << 48;
 /// A constant of no more bytes is copied for each place that reads it.
@@ -82,6 +84,7 @@ pub struct Site {
     /// It has been moved out of a loop in which the source has it.
     pub is_hoisted: bool,
     pub block: Option<Block>,
+    pub sharing: Option<Sharing>,
 }
 
 /// An access to several elements at once, with a bit of its enable for each. It leaves out the low
@@ -97,7 +100,15 @@ pub struct Block {
 
 impl Site {
     pub fn new(place: Location, bytes: u64) -> Self {
-        Self { place, number: 0, bytes, targets: Vec::new(), is_hoisted: false, block: None }
+        Self {
+            place,
+            number: 0,
+            bytes,
+            targets: Vec::new(),
+            is_hoisted: false,
+            block: None,
+            sharing: None,
+        }
     }
 
     pub fn lanes(&self) -> u32 {

@@ -8,6 +8,7 @@
 mod conditions;
 mod memory;
 mod op;
+mod shared;
 mod text;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use gatesmith_tools::{Fault, Location};
 
 pub use memory::{Block, Memory, MemoryKind, Site, Target};
 pub use op::{Binary, Compare, Float, Op, Query};
+pub use shared::{Atomic, Shared, Sharing};
 
 /// A node, and so the value that it gives. A node's inputs come before it, but for [`Op::Carried`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,6 +51,26 @@ pub struct Node {
     pub name: String,
     /// What the source says of an access or a barrier.
     pub site: Option<Box<Site>>,
+    pub narrowing: Option<Narrowing>,
+}
+
+/// An operation needs only so many low bits of its operands, and its result is then extended.
+#[derive(Debug, Clone, Copy)]
+pub struct Narrowing {
+    pub bits: u32,
+    pub is_signed: bool,
+}
+
+impl Narrowing {
+    pub(crate) fn extended(self, result: u64) -> u64 {
+        if self.is_signed { signed(result, self.bits) as u64 } else { result & mask(self.bits) }
+    }
+}
+
+impl Node {
+    pub(crate) fn new(op: Op, inputs: Vec<Value>, width: u32, scope: Scope) -> Self {
+        Self { op, inputs, width, scope, name: String::new(), site: None, narrowing: None }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -62,6 +84,8 @@ pub struct Loop {
     pub node: Option<Value>,
     /// Its iterations are work-items of one group.
     pub is_over_items: bool,
+    /// It waits for another work-item, and so stays even if it does nothing else.
+    pub waits: bool,
     /// So many operations take turns at each operator, as its iterations are that far apart anyway.
     pub turns: u32,
     /// How many of the source's iterations one of its own does, if more than one.
@@ -99,6 +123,10 @@ pub struct Graph {
     pub checks: Vec<Check>,
     /// Its loops go over all the work-items, so that it is run once.
     pub has_all_items: bool,
+    /// The compute units that share those out, each of which runs it once.
+    pub units: u32,
+    /// Its work-items may hand each other data, by a lock, a fence or a flag.
+    pub synchronizes: bool,
 }
 
 impl Index<Value> for Graph {
@@ -130,6 +158,29 @@ impl Graph {
         let mut found: Vec<_> = self.members().filter(|&it| self[it].op.is_access()).collect();
         found.sort_unstable();
         found
+    }
+
+    /// The operations on what units share, in the order of the program.
+    pub fn shared(&self) -> Vec<Value> {
+        let mut found: Vec<_> =
+            self.members().filter(|&it| matches!(self[it].op, Op::Shared(_))).collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// These buffers, and all others that one of the `accesses` may choose in place of them.
+    pub(crate) fn with_alternatives(
+        &self,
+        accesses: &[Value],
+        buffers: BTreeSet<usize>,
+    ) -> BTreeSet<usize> {
+        let mut all = buffers.clone();
+        for site in accesses.iter().map(|&access| self.site(access)) {
+            if site.buffers().any(|buffer| all.contains(&buffer)) {
+                all.extend(site.buffers());
+            }
+        }
+        if all == buffers { all } else { self.with_alternatives(accesses, all) }
     }
 
     /// The members of a loop and of those within it, in the order of the program.
@@ -195,6 +246,12 @@ impl Graph {
 
     pub fn site(&self, value: Value) -> &Site {
         self[value].site.as_ref().expect("an access or a barrier has a site")
+    }
+
+    /// Whether it is an access to a cache.
+    pub fn is_cached(&self, value: Value) -> bool {
+        let is_cache = |memory: usize| self.memories[memory].kind == MemoryKind::Cache;
+        matches!(self[value].op, Op::Read(memory) | Op::Write(memory) if is_cache(memory))
     }
 
     pub fn constant(&self, value: Value) -> Option<u64> {

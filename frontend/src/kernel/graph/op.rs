@@ -1,6 +1,6 @@
 //! What a node does.
 
-use super::{Scope, Value};
+use super::{Scope, Shared, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -53,6 +53,8 @@ pub enum Op {
     Read(usize),
     /// Like a store, of an offset in a memory on chip. It has no bits, and is its own token.
     Write(usize),
+    /// It goes by itself to where all compute units see it, and is done when its value comes.
+    Shared(Shared),
     /// Its inputs side by side, the first lowest: the enables or the data of a [`Block`](super::Block).
     Join,
     /// One of the elements that a [`Block`](super::Block) has read.
@@ -86,9 +88,15 @@ impl Op {
         matches!(self, Self::Store | Self::Write(_))
     }
 
+    /// Whether it is sent ahead through a channel, which gives its value.
+    pub fn is_asked_for(self) -> bool {
+        matches!(self, Self::Load | Self::Shared(_))
+    }
+
     /// Whether it does more than give a value that follows from its inputs.
     pub fn has_effect(self) -> bool {
-        self.is_access() || matches!(self, Self::Loop(_) | Self::Barrier | Self::Check(_))
+        self.is_access()
+            || matches!(self, Self::Shared(_) | Self::Loop(_) | Self::Barrier | Self::Check(_))
     }
 }
 
@@ -108,6 +116,8 @@ pub enum Query {
     Exists,
     /// Whether it is the first of its group, in however many dimensions.
     IsFirst,
+    /// The number of the compute unit, which no source can ask.
+    Unit,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -64,7 +64,10 @@ impl Graph {
                 }
                 op => {
                     let remark = self.remark(value);
-                    writeln!(f, "{indent}{value}:{} = {op:?} {inputs}{remark}", node.width)?;
+                    let width = node.width;
+                    let narrowed = node.narrowing.map(|it| format!(" in {} bits", it.bits));
+                    let narrowed = narrowed.unwrap_or_default();
+                    writeln!(f, "{indent}{value}:{width} = {op:?} {inputs}{narrowed}{remark}")?;
                 }
             }
         }

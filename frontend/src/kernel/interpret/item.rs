@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Machine, Memories, Run};
 use crate::kernel::evaluate::Number;
-use crate::kernel::graph::{Graph, Memory, MemoryKind, Op, Query, ROOT, Scope, Site, Value, mask};
+use crate::kernel::graph::{
+    Graph, Memory, MemoryKind, Narrowing, Op, Query, ROOT, Scope, Shared, Site, Value, mask,
+};
 
 /// Further inputs are tokens.
 const MOST_INPUTS: usize = 4;
@@ -84,7 +86,9 @@ impl Item {
             }
         }
         for (member, bits) in updates {
-            self.bits[member.index()] = bits;
+            let node = &graph[member];
+            let kept = node.narrowing.map_or(bits, |narrowing| narrowing.extended(bits));
+            self.bits[member.index()] = kept & mask(node.width);
         }
         self.path.push(Position { scope, next: 0 });
     }
@@ -95,6 +99,10 @@ impl Item {
         let mut inputs = [Number::default(); MOST_INPUTS];
         for (number, &input) in inputs.iter_mut().zip(&node.inputs) {
             *number = Number { bits: self.bits(input), width: graph[input].width };
+        }
+        if let Some(narrowing @ Narrowing { bits: width, .. }) = node.narrowing {
+            let [a, b, ..] = inputs.map(|input| Number { bits: input.bits & mask(width), width });
+            return graph.evaluate(node.op, &[a, b], width).map(|bits| narrowing.extended(bits));
         }
         match (node.op, &inputs[..node.inputs.len().min(MOST_INPUTS)]) {
             (Op::Parameter(index), _) => Some(run.machine.values[index]),
@@ -113,20 +121,33 @@ impl Item {
                 self.access_block(run, value, address.bits).map(|()| 0)
             }
             (op, [enable, ..]) if op.is_access() && enable.bits == 0 => Some(0),
-            (Op::Load | Op::Read(_), [_, address, ..]) => self.load(run, value, address.bits),
-            (Op::Store | Op::Write(_), [_, address, data, ..]) => {
+            (Op::Shared(shared), [enable, ..]) if enable.bits == 0 || !shared.is_access() => {
+                Some(0)
+            }
+            (Op::Load | Op::Read(_) | Op::Shared(Shared::Load), [_, address, ..]) => {
+                self.load(run, value, address.bits)
+            }
+            (Op::Store | Op::Write(_) | Op::Shared(Shared::Store), [_, address, data, ..]) => {
                 self.store(run, value, address.bits, data.bits)
+            }
+            (Op::Shared(Shared::Update(atomic)), [_, address, operand, rest @ ..]) => {
+                let old = self.load(run, value, address.bits)?;
+                let expected = rest.first().map_or(0, |expected| expected.bits);
+                self.store(run, value, address.bits, atomic.apply(old, operand.bits, expected))?;
+                Some(old)
             }
             (op, inputs) => graph.evaluate(op, inputs, node.width),
         }
     }
 
     fn load(&mut self, run: &mut Run, access: Value, address: u64) -> Option<u64> {
+        run.touch(access, address, None)?;
         let bytes = self.bytes(run, access, address)?;
         Some(bytes.iter().rfold(0, |high, &low| high << 8 | u64::from(low)))
     }
 
     fn store(&mut self, run: &mut Run, access: Value, address: u64, data: u64) -> Option<u64> {
+        run.touch(access, address, Some(data))?;
         let bytes = self.bytes(run, access, address)?;
         bytes.copy_from_slice(&data.to_le_bytes()[..bytes.len()]);
         Some(0)
@@ -164,6 +185,7 @@ impl Item {
             Query::Groups => global_size[dimension].div_ceil(local_size),
             Query::Dimensions => dimensions,
             Query::Exists => 1,
+            Query::Unit => run.unit.into(),
             Query::IsFirst => (0..3).all(|at| self.answer(run, Query::LocalId, at) == 0).into(),
         }
     }

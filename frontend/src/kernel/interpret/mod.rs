@@ -2,12 +2,14 @@
 
 mod item;
 mod memories;
+mod races;
 
 use super::Kernel;
-use super::graph::Graph;
+use super::graph::{Graph, Value};
 use super::passes::WorkItems;
 use item::{Item, Stop};
 use memories::Memories;
+use races::Touches;
 
 /// A kernel's inputs, as its hardware gets them.
 #[derive(Debug, Clone)]
@@ -30,6 +32,25 @@ struct Run<'a> {
     memories: Memories,
     local_size: [u32; 3],
     iterations_left: u64,
+    /// The compute unit whose turn it is.
+    unit: u8,
+    touches: Option<Touches>,
+    race: Option<Value>,
+}
+
+/// How the compute units run, one after another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Schedule {
+    InOrder,
+    Reversed,
+    /// In order, up to the first race.
+    Watched,
+}
+
+pub(super) struct Ending {
+    pub result: Option<u64>,
+    /// The access that stopped it.
+    pub race: Option<Value>,
 }
 
 impl Kernel {
@@ -48,22 +69,28 @@ impl Kernel {
         machine: &mut Machine,
         iterations: u64,
     ) -> Option<u64> {
-        let WorkItems { group, cooperate, .. } = self.range;
-        let global_size = machine.global_size;
-        let local_size = group.unwrap_or(global_size);
-        let memories = Memories::default();
-        let mut run = Run { graph, machine, memories, local_size, iterations_left: iterations };
-        if graph.has_all_items {
-            return run.together(&[[0; 3]]);
-        }
-        if !cooperate || global_size.contains(&0) {
-            return points(global_size).try_fold(0, |_, item| run.together(&[item]));
-        }
-        points([0, 1, 2].map(|at| global_size[at] / local_size[at])).try_fold(0, |_, group| {
-            let in_range =
-                |local: [u32; 3]| [0, 1, 2].map(|at| group[at] * local_size[at] + local[at]);
-            run.together(&points(local_size).map(in_range).collect::<Vec<_>>())
-        })
+        self.run(graph, machine, iterations, Schedule::InOrder).result
+    }
+
+    pub(super) fn run(
+        &self,
+        graph: &Graph,
+        machine: &mut Machine,
+        iterations: u64,
+        schedule: Schedule,
+    ) -> Ending {
+        let mut run = Run {
+            graph,
+            local_size: self.range.group.unwrap_or(machine.global_size),
+            touches: (schedule == Schedule::Watched).then(|| Touches::new(machine.memory.len())),
+            machine,
+            memories: Memories::default(),
+            iterations_left: iterations,
+            unit: 0,
+            race: None,
+        };
+        let result = if graph.has_all_items { run.units(schedule) } else { run.items(self.range) };
+        Ending { result, race: run.race }
     }
 }
 
@@ -74,6 +101,46 @@ fn points([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 impl Run<'_> {
+    fn units(&mut self, schedule: Schedule) -> Option<u64> {
+        let count = self.graph.units.max(1) as u8;
+        (0..count).try_fold(0, |_, turn| {
+            self.unit = if schedule == Schedule::Reversed { count - 1 - turn } else { turn };
+            self.together(&[[0; 3]])
+        })
+    }
+
+    fn items(&mut self, range: WorkItems) -> Option<u64> {
+        let (global_size, local_size) = (self.machine.global_size, self.local_size);
+        if !range.cooperate || global_size.contains(&0) {
+            return points(global_size).try_fold(0, |_, item| self.together(&[item]));
+        }
+        points([0, 1, 2].map(|at| global_size[at] / local_size[at])).try_fold(0, |_, group| {
+            let in_range =
+                |local: [u32; 3]| [0, 1, 2].map(|at| group[at] * local_size[at] + local[at]);
+            self.together(&points(local_size).map(in_range).collect::<Vec<_>>())
+        })
+    }
+
+    /// Stops at a race, if it watches for those. `data` is what a store is about to put there.
+    fn touch(&mut self, access: Value, address: u64, data: Option<u64>) -> Option<()> {
+        let site = self.graph.site(access);
+        let is_plain = site.sharing.is_none() && site.buffers().next().is_some();
+        let Some(touches) = self.touches.as_mut().filter(|_| is_plain) else { return Some(()) };
+        for offset in 0..site.element_bytes() as usize {
+            let at = (address as usize).checked_add(offset)?;
+            let old = *self.machine.memory.get(at)?;
+            let is_race = match data {
+                Some(data) => touches.store(self.unit, at, data.to_le_bytes()[offset] != old),
+                None => touches.load(self.unit, at),
+            };
+            if is_race {
+                self.race = Some(access);
+                return None;
+            }
+        }
+        Some(())
+    }
+
     /// Takes the work-items with these numbers from barrier to barrier. Returns the last's result.
     fn together(&mut self, numbers: &[[u32; 3]]) -> Option<u64> {
         let mut items: Vec<_> =

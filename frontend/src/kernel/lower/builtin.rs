@@ -5,7 +5,7 @@ use super::conversions::Conversion;
 use super::geometry::Geometric;
 use super::math::Math;
 use super::vector_memory::{GroupCopy, VectorAccess};
-use crate::kernel::graph::{Binary, Op, Query};
+use crate::kernel::graph::{Binary, Op, Query, Shared};
 
 /// Whose function a symbol names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,9 @@ pub(crate) enum Builtin {
     Identity,
     Constant(u64),
     Barrier,
+    Fence,
+    /// It takes or releases the lock of this number.
+    Lock(fn(u64) -> Shared),
     Copy {
         may_overlap: bool,
     },

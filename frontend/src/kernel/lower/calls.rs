@@ -179,6 +179,8 @@ impl<'a> Lowering<'a> {
             // Such as the user's own `int round(double)`, from another file.
             (Builtin::Floats(function), _) if function.gives_float() != returns_float => None,
             (Builtin::Constant(bits), []) => Some(self.builder.constant(bits, width)),
+            (Builtin::Fence, [flags]) => Some(self.memory_fence(flags.value)),
+            (Builtin::Lock(what), [number]) => Some(self.lock(what, number.value)),
             (Builtin::WorkItem(query), [] | [_]) => {
                 self.work_item(query, operands.first().map(|dimension| dimension.value))
             }

@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
 
     fn put(&mut self, transfer: &Transfer, offset: Value, data: Value) -> Result<()> {
         let address = self.builder.binary(Binary::Add, transfer.to, offset);
-        self.store(address, &transfer.ty, Piece::first(transfer.size), data)
+        self.store(address, &transfer.ty, Piece::first(transfer.size), data).map(drop)
     }
 
     /// Reads every piece before it writes any, so the two sides may overlap.

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::calls::is_debug_note;
 use super::values::Operand;
 use crate::error::Result;
-use crate::kernel::graph::{Binary, Compare, Float, Op, Value};
+use crate::kernel::graph::{Binary, Compare, Float, Op, Shared, Value};
 use crate::kernel::llvm::{Cursor, Token};
 use crate::numbers::Precision;
 
@@ -89,8 +89,7 @@ impl<'a> Lowering<'a> {
             "getelementptr" => self.element_pointer(cursor)?,
             "atomicrmw" => self.atomic_instruction(cursor)?,
             "cmpxchg" => self.exchange_instruction(cursor)?,
-            // Accesses keep their order anyway.
-            "fence" => self.builder.truth(false),
+            "fence" => self.synchronize(Shared::Fence),
             "extractvalue" | "insertvalue" => self.member_instruction(cursor)?,
             "extractelement" => self.extract_lane(cursor)?,
             "insertelement" => self.insert_lane(cursor)?,

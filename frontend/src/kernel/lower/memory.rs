@@ -95,9 +95,9 @@ impl<'a> Lowering<'a> {
         ty: &Type,
         piece: Piece,
         data: Value,
-    ) -> Result<()> {
+    ) -> Result<Value> {
         let data = self.builder.resize(data, piece.width(), false);
-        self.access(pointer, ty, piece, Some(data)).map(drop)
+        self.access(pointer, ty, piece, Some(data))
     }
 
     fn access(
@@ -113,7 +113,11 @@ impl<'a> Lowering<'a> {
             return Err(refusal(self.statement, &cause));
         }
         let address = self.builder.with(Binary::Add, pointer, piece.offset);
-        let site = Site { number: self.accesses, ..Site::new(self.place(), piece.bytes.max(1)) };
+        let site = Site {
+            number: self.accesses,
+            sharing: self.sharing(),
+            ..Site::new(self.place(), piece.bytes.max(1))
+        };
         let node = match data {
             Some(data) => self.builder.at_site(Op::Store, &[self.enable, address, data], 1, site),
             None => self.builder.at_site(Op::Load, &[self.enable, address], piece.width(), site),
@@ -147,7 +151,7 @@ impl<'a> Lowering<'a> {
         pieces
             .into_iter()
             .zip(data)
-            .try_for_each(|(piece, data)| self.store(pointer, ty, piece, data))
+            .try_for_each(|(piece, data)| self.store(pointer, ty, piece, data).map(drop))
     }
 
     pub(super) fn load_instruction(&mut self, mut cursor: Cursor<'a>) -> Result<Value> {

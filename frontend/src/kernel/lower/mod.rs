@@ -22,6 +22,7 @@ mod opencl;
 mod parameters;
 mod pointers;
 mod products;
+mod sharing;
 mod symbols;
 mod values;
 mod variables;
@@ -96,6 +97,7 @@ pub(crate) fn lower(function: &Function) -> Result<Lowered> {
 
     let Lowering { builder: Builder { mut graph, .. }, mut found, .. } = lowering;
     pointers::resolve(function, &mut graph, &mut found);
+    sharing::mark(&mut graph);
     let graph = settle(graph);
     for endless in found.loops.iter().filter(|found| found.may_spin(&graph)) {
         found

@@ -69,7 +69,8 @@ pub(super) fn of_opencl(name: &str, types: &str) -> Option<Builtin> {
     }
     let first = Spelled::first_of(types);
     Some(match name {
-        "prefetch" | "mem_fence" | "read_mem_fence" | "write_mem_fence" => Builtin::NoEffect,
+        "prefetch" => Builtin::NoEffect,
+        "mem_fence" | "read_mem_fence" | "write_mem_fence" => Builtin::Fence,
         "barrier" | "work_group_barrier" | "wait_group_events" => Builtin::Barrier,
         "async_work_group_copy" | "async_work_group_strided_copy" => {
             Builtin::GroupCopy(GroupCopy { element: first? })

@@ -4,7 +4,7 @@ use super::builtin::{Builtin, Dialect, OfFloats, OfIntegers, Rounding, Update};
 use super::instructions::{conversion, float_relation, two_operand};
 use super::math::Math;
 use super::opencl::{counted_word, of_opencl};
-use crate::kernel::graph::{Binary, Op, Query};
+use crate::kernel::graph::{Binary, Op, Query, Shared};
 
 /// A function that the file calls and does not define.
 pub(crate) struct Callee<'a> {
@@ -168,6 +168,8 @@ fn of_c(name: &str) -> Option<Builtin> {
         "memcpy" | "memmove" | "memset" => of_llvm(name),
         "__mulsc3" | "__muldc3" => Some(Builtin::ComplexProduct),
         "abs" | "labs" | "llabs" | "imaxabs" => of_llvm("abs"),
+        "gatesmith_lock" => Some(Builtin::Lock(Shared::Lock)),
+        "gatesmith_unlock" => Some(Builtin::Lock(Shared::Unlock)),
         "lgammaf_r" => of_floats("lgamma_r", Dialect::C),
         // Some names end in an `f` of their own.
         _ => (of_floats(name, Dialect::C))

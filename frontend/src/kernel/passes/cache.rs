@@ -56,7 +56,7 @@ fn worth_caching(graph: &Graph, shaping: &Shaping) -> Vec<Buffers> {
         if !waits || cached.iter().any(is_known) {
             continue;
         }
-        let buffers = with_alternatives(graph, &accesses, graph.site(later).buffers().collect());
+        let buffers = graph.with_alternatives(&accesses, graph.site(later).buffers().collect());
         let is_own = |&access: &Value| graph.site(access).buffers().any(|it| buffers.contains(&it));
         let own: Vec<_> = accesses.iter().copied().filter(is_own).collect();
         let waiting_depth = graph.loops[scope].depth;
@@ -82,17 +82,6 @@ fn worth_caching(graph: &Graph, shaping: &Shaping) -> Vec<Buffers> {
 fn steers_a_load(graph: &Graph, access: Value, own: &[Value]) -> bool {
     let mut followers = graph.followers(access, graph.values());
     followers.any(|value| graph[value].op == Op::Load && !own.contains(&value))
-}
-
-/// With all the buffers that an access chooses among, if one of them is here.
-fn with_alternatives(graph: &Graph, accesses: &[Value], buffers: Buffers) -> Buffers {
-    let mut all = buffers.clone();
-    for site in accesses.iter().map(|&access| graph.site(access)) {
-        if site.buffers().any(|buffer| all.contains(&buffer)) {
-            all.extend(site.buffers());
-        }
-    }
-    if all == buffers { all } else { with_alternatives(graph, accesses, all) }
 }
 
 /// What a channel would have checked.

@@ -20,8 +20,12 @@ pub(super) fn wrap(graph: &Graph, range: &WorkItems) -> Graph {
                 let rounded_up = new.with(Binary::Add, global_size, size - 1);
                 position.groups = new.with(Binary::Divide { signed: false }, rounded_up, size);
             }
-            position.group_id = counters.count_to(new, position.groups);
-            position.local_id = counters.count_to(new, position.local_size);
+            let is_outermost = dimension + 1 == range.dimensions;
+            let shares =
+                [range.group.is_some(), range.group.is_none()].map(|it| it && is_outermost);
+            let (group_id, has_groups) = counters.count_share(new, position.groups, shares[0]);
+            let (local_id, has_items) = counters.count_share(new, position.local_size, shares[1]);
+            position = Position { group_id, local_id, ..position };
             // A host that gives no multiple of the size still gets no more work-items than it gave.
             let is_given = if range.group.is_some() {
                 let number = position.number(new);
@@ -29,7 +33,8 @@ pub(super) fn wrap(graph: &Graph, range: &WorkItems) -> Graph {
             } else {
                 new.is_nonzero(global_size)
             };
-            exists = new.and(exists, is_given);
+            exists =
+                [is_given, has_groups, has_items].into_iter().fold(exists, |a, b| new.and(a, b));
             positions.insert(0, position);
         }
         let result = rewriter.copy_all(&mut |rewriter, value| {

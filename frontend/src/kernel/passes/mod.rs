@@ -8,18 +8,21 @@ mod bounds;
 mod cache;
 mod coalesce;
 mod dependences;
-mod factors;
 mod forward;
 mod items;
 mod lines;
 mod memories;
+mod narrow;
 mod order;
 mod promote;
 mod range;
+mod ranges;
 mod rewrite;
 mod settle;
+mod share;
 mod tables;
 mod trips;
+mod turns;
 mod unroll;
 mod windows;
 
@@ -36,6 +39,8 @@ use super::graph::Graph;
 pub struct Shaping {
     /// The iterations that a loop is to do at once.
     pub lanes: u32,
+    /// The copies of the kernel that share out its work-items.
+    pub units: u32,
     pub beat_bytes: u64,
     /// The terms of a sum of floats may be added in any order.
     pub fast_math: bool,
@@ -45,11 +50,13 @@ pub struct Shaping {
 impl Shaping {
     /// With those that are interleaved.
     pub const MOST_LANES: u32 = 64;
+    /// The most compute units.
+    pub const MOST_UNITS: u32 = 64;
 }
 
 impl Default for Shaping {
     fn default() -> Self {
-        Self { lanes: 1, beat_bytes: 64, fast_math: false, has_caches: true }
+        Self { lanes: 1, units: 1, beat_bytes: 64, fast_math: false, has_caches: true }
     }
 }
 
@@ -59,7 +66,8 @@ pub(super) struct Pass {
 }
 
 /// These give the kernel's meaning as one nest of loops, which is what is analysed.
-pub(super) const FOR_MEANING: [Pass; 4] = [
+pub(super) const FOR_MEANING: [Pass; 5] = [
+    Pass { name: "share buffers", run: |graph, _, shaping| share::among(graph, shaping.units) },
     Pass { name: "separate memories", run: |graph, _, _| memories::separate(graph) },
     Pass { name: "check bounds", run: |graph, _, _| bounds::add_checks(graph) },
     Pass { name: "copy tables", run: |graph, _, _| tables::look_up(graph) },
@@ -73,7 +81,7 @@ pub(super) const FOR_MEANING: [Pass; 4] = [
 ];
 
 /// These follow, and make its hardware fast.
-pub(super) const FOR_SPEED: [Pass; 10] = [
+pub(super) const FOR_SPEED: [Pass; 11] = [
     FORWARD,
     Pass { name: "promote to registers", run: |graph, _, _| promote::to_registers(graph) },
     Pass { name: "unroll short loops", run: |graph, _, _| unroll::short_loops(graph) },
@@ -87,6 +95,7 @@ pub(super) const FOR_SPEED: [Pass; 10] = [
     Pass { name: "add lanes", run: |graph, _, shaping| unroll::lanes(graph, shaping) },
     Pass { name: "coalesce", run: |graph, _, shaping| coalesce::into_blocks(graph, shaping) },
     Pass { name: "order accesses", run: |graph, _, _| order::order_accesses(graph) },
+    Pass { name: "narrow", run: |graph, _, _| narrow::operations(graph) },
 ];
 
 const FORWARD: Pass =
@@ -95,5 +104,5 @@ const FORWARD: Pass =
 /// What a function of the library needs, which has tables but no work-items and stays in bounds.
 pub(super) fn for_function(graph: &Graph) -> Graph {
     let graph = tables::look_up(&memories::separate(graph));
-    items::wrap(&factors::narrow(&graph), &WorkItems::default())
+    items::wrap(&narrow::factors(&graph), &WorkItems::default())
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::addresses::Addresses;
 use super::dependences::{self, Dependence};
+use super::turns;
 use crate::kernel::graph::{Graph, Node, Op, Scope, Value};
 
 pub(super) fn order_accesses(graph: &Graph) -> Graph {
     let mut tokens = Tokens { graph: graph.clone(), made: BTreeMap::new() };
-    for dependence in dependences::of(graph, &Addresses::of(graph)) {
+    let addresses = Addresses::of(graph);
+    for dependence in [dependences::of, turns::of].iter().flat_map(|of| of(graph, &addresses)) {
         let token = tokens.keeping(dependence);
         tokens.graph[dependence.later].inputs.push(token);
     }
@@ -59,14 +61,7 @@ impl Tokens {
     }
 
     fn add(&mut self, op: Op, inputs: Vec<Value>, scope: Scope) -> Value {
-        self.graph.nodes.push(Node {
-            op,
-            inputs,
-            width: 0,
-            scope,
-            name: String::new(),
-            site: None,
-        });
+        self.graph.nodes.push(Node::new(op, inputs, 0, scope));
         Value(self.graph.nodes.len() - 1)
     }
 

@@ -82,7 +82,7 @@ pub(super) fn answer(
 ) -> Option<Value> {
     let Op::Item(query, dimension) = op else { return None };
     match query {
-        Query::GlobalSize | Query::GlobalOffset | Query::Dimensions => None,
+        Query::GlobalSize | Query::GlobalOffset | Query::Dimensions | Query::Unit => None,
         Query::Exists => Some(exists),
         Query::IsFirst => Some(positions.iter().fold(new.truth(true), |all, position| {
             let is_first = new.equals(position.local_id, 0);
@@ -123,6 +123,33 @@ impl Counters {
         let value = new.carried(zero);
         self.open.push(Counter { value, limit });
         value
+    }
+
+    /// Counts through one unit's part of the numbers below `total`, which is all of them unless it
+    /// `is_shared`. Returns the number, and whether that unit has any.
+    pub(super) fn count_share(
+        &mut self,
+        new: &mut Builder,
+        total: Value,
+        is_shared: bool,
+    ) -> (Value, Value) {
+        let units = new.graph.units;
+        if !is_shared || units < 2 {
+            return (self.count_to(new, total), new.truth(true));
+        }
+        let last = new.with(Binary::Subtract, total, 1);
+        let share = new.with(Binary::Divide { signed: false }, last, units.into());
+        let share = new.with(Binary::Add, share, 1);
+        let unit = new.pure(Op::Item(Query::Unit, 0), &[], ID_BITS);
+        let first = new.binary(Binary::Multiply, share, unit);
+        let has_any = new.less(first, total, false);
+        let left = new.binary(Binary::Subtract, total, first);
+        let is_cut_short = new.less(left, share, false);
+        let count = new.select(is_cut_short, left, share);
+        let none = new.constant(0, ID_BITS);
+        let count = new.select(has_any, count, none);
+        let counter = self.count_to(new, count);
+        (new.binary(Binary::Add, first, counter), has_any)
     }
 
     /// The counter of the innermost.

@@ -21,7 +21,7 @@ pub(crate) fn settle(mut graph: Graph) -> Graph {
                 needed
             }
             Op::Final(scope) => graph.loops[scope].parent,
-            Op::Load | Op::Read(_) => {
+            Op::Load | Op::Read(_) if graph.site(value).sharing.is_none() => {
                 let targets = &graph.site(value).targets;
                 let is_written = |scope| targets.iter().any(|&it| written.contains(&(scope, it)));
                 let stays = |&scope: &Scope| scope == needed || is_written(scope);
@@ -78,7 +78,10 @@ fn list_members(graph: &mut Graph) {
     let mut writes = FxHashMap::<_, Vec<_>>::default();
     for value in graph.values() {
         match graph[value].op {
-            Op::Load | Op::Store | Op::Barrier | Op::Check(_) => pending.push(value),
+            Op::Load | Op::Store | Op::Shared(_) | Op::Barrier | Op::Check(_) => {
+                pending.push(value)
+            }
+            Op::Loop(scope) if graph.loops[scope].waits => pending.push(value),
             Op::Write(memory) if graph.memories[memory].kind == MemoryKind::Cache => {
                 pending.push(value)
             }

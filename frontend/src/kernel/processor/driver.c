@@ -30,6 +30,10 @@ QUERY(get_num_groups, 14, sizes.global[d] / sizes.local[d], 1)
 __attribute__((weak)) unsigned get_work_dim(void) { return sizes.dimensions; }
 __attribute__((weak)) unsigned _Z12get_work_dimv(void) { return sizes.dimensions; }
 
+/* One work-item runs at a time. */
+__attribute__((weak)) void gatesmith_lock(int number) { (void)number; }
+__attribute__((weak)) void gatesmith_unlock(int number) { (void)number; }
+
 static void need(int holds)
 {
     if (!holds)

@@ -100,7 +100,10 @@ impl<'r, 'a> Splitter<'r, 'a> {
             let has_any = new.is_nonzero(count);
             self.exists = new.and(self.exists, has_any);
             items = new.binary(Binary::Multiply, items, position.local_size);
-            position.group_id = counters.count_to(new, position.groups);
+            let is_outermost = dimension + 1 == range.dimensions;
+            let (group_id, has_share) = counters.count_share(new, position.groups, is_outermost);
+            position.group_id = group_id;
+            self.exists = new.and(self.exists, has_share);
             self.positions.insert(0, position);
         }
         if self.survey.barrier_in.contains_key(&ROOT) {

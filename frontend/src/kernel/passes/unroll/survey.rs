@@ -61,6 +61,9 @@ pub(super) fn control_of(graph: &Graph, scope: Scope) -> BTreeSet<Value> {
 /// Whether no iteration may touch what another writes.
 pub(super) fn keeps_apart(graph: &Graph, addresses: &Addresses, scope: Scope) -> bool {
     let mut accesses = graph.all_within(scope);
+    if accesses.iter().any(|&value| matches!(graph[value].op, Op::Shared(_))) {
+        return false;
+    }
     accesses.retain(|&value| graph[value].op.is_access());
     // One store keeps its own order, unless an inner loop of it is joined with those of other lanes.
     let clash = |&earlier: &Value, &later: &Value| {

@@ -1,20 +1,19 @@
 //! Builds a unit's nest of loops, as a pipeline for each.
 
+mod messages;
+mod turns;
+
 use std::collections::BTreeMap;
 
 use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::kernel::graph::{Op, ROOT, Scope, Value};
 
 use super::check_name;
-use super::link::Message;
-use super::operations::{label, operate};
+use super::operations::{label, narrowed, operate, widened};
 use super::pipeline::Pipeline;
-use super::ports::{Claim, Claims};
+use super::ports::Claims;
 use super::unit::{UnitIo, part};
-use crate::dae::plan::{Plan, Port, Slice, Span};
-
-/// Addresses that agree in so many low bits count as the same, which at worst costs a wait.
-const COMPARED_BITS: u32 = 12;
+use crate::dae::plan::{Plan, Slice, Span};
 
 pub(crate) struct Builder<'a> {
     m: &'a Module,
@@ -157,10 +156,11 @@ impl<'a> Builder<'a> {
                 _ if slice.receives.contains(&value) => self.receive(value),
                 _ if !slice.computes.contains(&value) => continue,
                 Op::Carried(_) => {
-                    let held = self.m.reg(bits(graph[value].width)).named(&label(graph, value));
+                    let node = &graph[value];
+                    let first = narrowed(node, self.read(node.inputs[0], scope, start));
+                    let held = self.m.reg(first).named(&label(graph, value));
                     carried.push(Carried { value, held });
-                    let is_first = self.is_first(scope, start);
-                    is_first.mux(self.read(graph[value].inputs[0], scope, start), held)
+                    widened(node, self.is_first(scope, start).mux(first, held))
                 }
                 _ => self.compute(value),
             };
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
         let read_at = self.span(value).start;
         let written_at = self.plan.step_of(next, scope).max(read_at);
         held.enable(self.pipeline(scope).fires(written_at))
-            .next(self.read(next, scope, written_at));
+            .next(self.read(next, scope, written_at).truncate(held.width()));
         let is_written = self.pipeline(scope).is_clear(read_at, written_at);
         self.pipeline(scope).require(read_at, is_written);
     }
@@ -227,7 +227,7 @@ impl<'a> Builder<'a> {
             Op::Loop(inner) => {
                 let [enters, leaves] = [start, end].map(|step| self.pipeline(scope).fires(step));
                 let LoopStatus { has_room, is_over } = self.body(inner, enters, leaves);
-                self.pipeline(scope).require(start, has_room);
+                self.pipeline(scope).require_looking_ahead(start, has_room);
                 self.pipeline(scope).require(end, is_over);
                 is_over
             }
@@ -235,109 +235,10 @@ impl<'a> Builder<'a> {
                 let inputs: Vec<_> =
                     node.inputs.iter().map(|&input| self.read(input, scope, start)).collect();
                 let advance: Vec<_> =
-                    (start..end).map(|step| self.pipeline(scope).fires(step)).collect();
+                    (start..end).map(|step| self.pipeline(scope).has_room(step)).collect();
                 let result = operate(self.m, graph, value, self.plan.pace, &inputs, &advance);
                 result.named(&label(graph, value))
             }
         }
-    }
-
-    /// An access on chip, or a use of a shared operator. A register holds its answer for as long
-    /// as the iteration waits.
-    fn take_turn(&mut self, value: Value, port: Port) -> Sig {
-        let m = self.m;
-        let graph = &self.plan.graph;
-        let node = &graph[value];
-        let Span { start, end } = self.span(value);
-        let operands = node.inputs.iter().filter(|&&input| graph[input].width > 0);
-        let mut inputs: Vec<_> =
-            operands.map(|&input| self.read(input, node.scope, start)).collect();
-        let enable = if node.op.is_access() { inputs.remove(0) } else { lit(1, 1) };
-        let named = |signal: Sig, what| signal.named(&format!("{}_{what}", label(graph, value)));
-        let is_granted = named(m.wire(bit()), "is_granted");
-        let is_answered = named(m.wire(bit()), "is_answered");
-        let answer = named(m.wire(bits(node.width)), "answer");
-        let held = named(m.delay(answer).enable(is_answered), "held");
-
-        let is_safe = !self.meets_a_write(value);
-        let pipeline = self.pipeline(node.scope);
-        pipeline.require(start, is_granted & is_safe | !enable.any());
-        let wants = pipeline.valid(start) & enable.any();
-        let takes = pipeline.fires(start) & enable.any();
-        let result = if let Port::Shared(_) = port {
-            let is_held = named(m.reg(bit()).reset(0), "is_held");
-            is_held.next(is_answered | is_held & !pipeline.fires(end));
-            pipeline.require(start, pipeline.is_clear(start, end));
-            pipeline.require(end, is_held);
-            held
-        } else {
-            is_answered.mux(answer, held)
-        };
-        let claim = Claim { value, enable, wants, takes, inputs, is_granted, is_answered, answer };
-        self.claims.entry(port).or_default().push(claim);
-        result
-    }
-
-    /// Whether an earlier iteration may be yet to write where a read is about to read.
-    fn meets_a_write(&mut self, read: Value) -> Sig {
-        let plan = self.plan;
-        let graph = &plan.graph;
-        let scope = graph[read].scope;
-        let start = self.span(read).start;
-        let mut meets = lit(0, 1);
-        for write in plan.hazards(read) {
-            let low = graph.site(read).bytes.max(graph.site(write).bytes).ilog2();
-            let compared = low..low + COMPARED_BITS;
-            let own = self.read(graph[read].inputs[1], scope, start).bits(compared.clone());
-            for step in self.pipeline(scope).steps_between(start, plan.spans[write.index()].start) {
-                let other = self.read(graph[write].inputs[1], scope, step).bits(compared.clone());
-                meets |= self.pipeline(scope).valid(step) & other.eq(own);
-            }
-        }
-        meets
-    }
-
-    fn send(&mut self, value: Value) {
-        let graph = &self.plan.graph;
-        let node = &graph[value];
-        let scope = node.scope;
-        let step = self.span(value).start;
-        let nothing = lit(0, 0);
-        let mut input = |index: usize| self.read(node.inputs[index], scope, step);
-        let plain = Message { enable: nothing, forgets: nothing, address: nothing, data: nothing };
-        let message = match node.op {
-            Op::Load => {
-                let enable = input(0);
-                let address = input(1);
-                let tokens = &node.inputs[2..];
-                // A token from an outer loop can only come between two runs of this one.
-                let always = tokens.iter().any(|&token| graph[token].scope == scope);
-                let forgets = if always || tokens.is_empty() {
-                    lit(always, 1)
-                } else {
-                    self.is_first(scope, step)
-                };
-                Message { enable, forgets, address, ..plain }
-            }
-            Op::Store => Message { enable: input(0), address: input(1), data: input(2), ..plain },
-            Op::Final(_) | Op::Relay => Message { data: self.compute(value), ..plain },
-            _ => plain,
-        };
-        let outlet = part(&self.io.send, &self.slice.sends, value);
-        let pipeline = self.pipeline(scope);
-        outlet.messages.data.drive(message);
-        outlet.messages.valid.drive(pipeline.fires(step));
-        outlet.is_coming.drive(pipeline.valid(step));
-        pipeline.require(step, outlet.messages.ready);
-    }
-
-    fn receive(&mut self, value: Value) -> Sig {
-        let supply = part(&self.io.receive, &self.slice.receives, value);
-        let step = self.span(value).end;
-        let pipeline = self.pipeline(self.plan.graph[value].scope);
-        supply.values.ready.drive(pipeline.fires(step));
-        supply.is_wanted.drive(pipeline.valid(step));
-        pipeline.require(step, supply.values.valid);
-        supply.values.data
     }
 }
