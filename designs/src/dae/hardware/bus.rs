@@ -38,7 +38,8 @@ impl<'a> Bus<'a> {
     #[named]
     pub(crate) fn attach(m: &'a Module, design: &'a Dae, units: &[Ports], axi: Axi) -> (Sig, Sig) {
         let mut bus = Self { m, design, is_answered: lit(1, 1) };
-        let mut ports: Vec<_> = units.iter().map(|unit| bus.join_own(&unit.own)).collect();
+        let mut ports = Vec::new();
+        ports.extend(units.iter().map(|unit| bus.join_own(&unit.own)));
         let shared: Vec<_> = units.iter().flat_map(|unit| unit.shared.clone()).collect();
         ports.extend((!shared.is_empty()).then(|| bus.join_shared(&shared)));
         let joined = if let [only] = ports[..] { only } else { bus.join_units(&ports) };

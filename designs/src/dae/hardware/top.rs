@@ -35,7 +35,8 @@ pub(super) fn build(m: &Module, design: &Dae, io: DaeIo) {
     };
     let locks = Locks::new(m, plan, io.done);
 
-    let copies: Vec<_> = invariants.iter().map(|own| units(m, design, own, start)).collect();
+    let mut copies = Vec::new();
+    copies.extend(invariants.iter().map(|own| units(m, design, own, start)));
     let wiring = |(copy, units)| Wiring { m, design, units, copy, locks: &locks };
     let wirings: Vec<_> = (0..).zip(copies.iter().map(Vec::as_slice)).map(wiring).collect();
     let (ports, are_stored): (Vec<_>, Vec<_>) =

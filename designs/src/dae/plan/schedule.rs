@@ -136,13 +136,17 @@ pub(crate) fn spans(
             let Timing { ready, span, .. } = timings[value];
             deadlines[value] = ready.max((span.end + 1) * pace.step - 1);
         }
-        for value in members().rev() {
+        for value in users_first(graph, members()) {
             if deadlines[value] != u32::MAX {
                 timings[value] =
                     turns.latest(value, shapes[value], timings[value], deadlines[value]);
             }
             for &input in &awaited[value] {
                 deadlines[input] = deadlines[input].min(timings[value].begins);
+            }
+            if let Some(next) = handed_on(graph, value) {
+                let step_ends = (timings[value].span.start + 1) * pace.step - 1;
+                deadlines[next] = deadlines[next].min(step_ends.max(timings[next].ready));
             }
             for input in looked_up(graph, value) {
                 let deadline = timings[value].span.start * pace.step - 1 - look_up;
@@ -156,6 +160,25 @@ pub(crate) fn spans(
         }
     }
     timings.items.into_iter().map(|timing| timing.span).collect()
+}
+
+/// The carried value that another takes over in the next iteration, and so must not come after that.
+fn handed_on(graph: &Graph, value: Value) -> Option<Value> {
+    let node = &graph[value];
+    let next = matches!(node.op, Op::Carried(_)).then(|| node.inputs[1])?;
+    (graph[next].op == node.op).then_some(next)
+}
+
+/// A loop's members, each before those that it reads or takes over.
+fn users_first(graph: &Graph, members: impl DoubleEndedIterator<Item = Value>) -> Vec<Value> {
+    let (mut carried, others): (Vec<_>, Vec<_>) =
+        members.rev().partition(|&value| matches!(graph[value].op, Op::Carried(_)));
+    let count = carried.len();
+    carried.sort_by_cached_key(|&value| {
+        let line = std::iter::successors(Some(value), |&later| handed_on(graph, later));
+        std::cmp::Reverse(line.take(count).count())
+    });
+    [others, carried].concat()
 }
 
 /// The enable and the address of an access to a cache, where its own loop works them out. They

@@ -3,6 +3,7 @@
 //! Different parameters and memories never overlap. Two accesses to one may meet unless their
 //! addresses are sums that cannot.
 
+use super::extremes::Extremes;
 use super::trips;
 use crate::affine::{self, Change, Extent};
 use crate::kernel::graph::{Graph, MemoryKind, Scope, Value};
@@ -14,12 +15,14 @@ pub(super) struct Addresses<'a> {
     sums: Vec<Sum>,
     /// For each loop, its most iterations.
     trips: Vec<Option<u64>>,
+    extremes: Extremes<'a>,
 }
 
 impl<'a> Addresses<'a> {
     pub(super) fn of(graph: &'a Graph) -> Self {
         let trips = (0..graph.loops.len()).map(|scope| trips::most(graph, scope)).collect();
-        Self { graph, sums: sums::of_values(graph, sums::INDEX_BITS), trips }
+        let sums = sums::of_values(graph, sums::INDEX_BITS);
+        Self { graph, extremes: Extremes::of(graph, &sums), sums, trips }
     }
 
     pub(super) fn sum(&self, access: Value) -> &Sum {
@@ -108,7 +111,13 @@ impl<'a> Addresses<'a> {
             }
         };
         let count = |term| if let Term::Counter(scope) = term { self.trips[scope] } else { None };
+        let is_below = |low: &Extent<Term>, high: &Extent<Term>| {
+            let is_common = |term| matches!(change(term), Change::Stays);
+            self.extremes.is_below((low.address, low.bytes), high.address, is_common)
+        };
         affine::may_overlap(&first, &second, change)
             && affine::may_overlap_in_range(&first, &second, change, count)
+            && !is_below(&first, &second)
+            && !is_below(&second, &first)
     }
 }

@@ -69,7 +69,8 @@ fn worth_caching(graph: &Graph, shaping: &Shaping) -> Vec<Buffers> {
                 .filter(|&&other| (graph[other].op, graph[other].scope) == (node.op, node.scope));
             let has_port = alike.count() == 1 || !slow_recurrences(graph, node.scope).is_empty();
             let flows = walks && has_port && !steers_a_load(graph, access, &own);
-            graph.loops[node.scope].depth <= waiting_depth + usize::from(flows)
+            let is_rare = !graph.is_innermost(node.scope) && !steers_a_load(graph, access, &own);
+            is_rare || graph.loops[node.scope].depth <= waiting_depth + usize::from(flows)
         };
         if graph.is_innermost(scope) || own.iter().all(keeps_its_pace) {
             cached.push(buffers);

@@ -8,6 +8,7 @@ mod bounds;
 mod cache;
 mod coalesce;
 mod dependences;
+mod extremes;
 mod forward;
 mod items;
 mod lines;

@@ -1,7 +1,7 @@
 //! The numbers that each value can be, as two's complement.
 
 use super::trips;
-use crate::kernel::graph::{Binary, Compare, Graph, Op, Scope, Value, mask, signed};
+use crate::kernel::graph::{Binary, Graph, Op, Scope, Value, mask, signed};
 
 /// Each round lets a loop's values rely on what the last has shown of those that it carries.
 const ROUNDS: usize = 3;
@@ -124,22 +124,10 @@ impl Finder<'_> {
         if graph[counter].width != u64::BITS || graph.constant(self.term(counter)?) != Some(1) {
             return None;
         }
-        let mut tests = graph.conjuncts(graph.again(scope));
-        tests.retain(|&test| graph[test].scope == scope);
-        let [test] = tests[..] else { return None };
-        let test = match (graph[test].op, &graph[test].inputs[..]) {
-            (Op::Binary(Binary::Xor), &[equal, one]) if graph.constant(one) == Some(1) => equal,
-            _ => return None,
-        };
-        match (graph[test].op, &graph[test].inputs[..]) {
-            (Op::Compare(Compare::Equal), &[own, limit] | &[limit, own])
-                if own == next && graph[limit].scope != scope =>
-            {
-                let ends = self.of(first).or(self.of(limit));
-                Some(ends.or(Range::up_to(self.of(first).most + (1 << 32))))
-            }
-            _ => None,
-        }
+        let sides = trips::until_equal(graph, scope)?;
+        let limit = sides[1 - sides.iter().position(|&side| side == next)?];
+        let room = Range::up_to(self.of(first).most + (1 << 32));
+        (graph[limit].scope != scope).then(|| self.of(first).or(self.of(limit)).or(room))
     }
 }
 

@@ -1,15 +1,28 @@
-//! How often a loop can go round, where constants alone decide that.
+//! How often a loop can go round.
 
 use rustc_hash::FxHashMap;
 
 use crate::kernel::evaluate::Number;
-use crate::kernel::graph::{Graph, Op, ROOT, Scope, Value};
+use crate::kernel::graph::{Binary, Compare, Graph, Op, ROOT, Scope, Value};
 
 /// A longer loop, or one with a longer test, counts as unknown.
 const MOST_TRIPS: u64 = 1024;
 const MOST_OPERATIONS: usize = 8;
 
-/// The most iterations in one run of a loop.
+/// The two values whose equality ends a loop that is not skipped, if nothing else does.
+pub(super) fn until_equal(graph: &Graph, scope: Scope) -> Option<[Value; 2]> {
+    let mut tests = graph.conjuncts(graph[graph.loops[scope].node?].inputs[0]);
+    tests.retain(|&test| graph[test].scope == scope);
+    let [test] = tests[..] else { return None };
+    let (Op::Binary(Binary::Xor), &[equal, one]) = (graph[test].op, &graph[test].inputs[..]) else {
+        return None;
+    };
+    let is_unequal =
+        graph.constant(one) == Some(1) && graph[equal].op == Op::Compare(Compare::Equal);
+    is_unequal.then(|| [0, 1].map(|side| graph[equal].inputs[side]))
+}
+
+/// The most iterations in one run of a loop, where constants alone decide that.
 pub(super) fn most(graph: &Graph, scope: Scope) -> Option<u64> {
     if scope == ROOT || graph.loops[scope].members.is_empty() {
         return None;
