@@ -28,6 +28,7 @@ mod speed;
 mod spellings;
 mod support;
 mod testbench;
+mod triangles;
 mod types;
 mod units;
 mod waiting;
