@@ -10,19 +10,6 @@ kernel void identities(global int *y)
             + 10 * get_local_size(d) + get_num_groups(d);
 }
 
-kernel void tree_sum(global const float *x, local float *parts, global float *sums)
-{
-    size_t own = get_local_id(0);
-    parts[own] = x[get_global_id(0)];
-    for (size_t gap = get_local_size(0) / 2; gap > 0; gap /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (own < gap)
-            parts[own] += parts[own + gap];
-    }
-    if (own == 0)
-        sums[get_group_id(0)] = parts[0];
-}
-
 __attribute__((reqd_work_group_size(3, 3, 1)))
 kernel void tiled_product(int n, global const int *a, global const int *b, global int *c)
 {

@@ -5,7 +5,9 @@ use gatesmith::designs::memory::Timing;
 use gatesmith::prelude::*;
 
 use crate::kernels::agrees_with;
-use crate::support::{Case, file_of, floats, in_checkout, integers, native, verilator, zeros};
+use crate::support::{
+    Case, example, file_of, floats, in_checkout, integers, native, verilator, zeros,
+};
 
 fn own(name: &str, global: &[u32], arguments: &[&str]) -> Case {
     Case::new(&in_checkout("tests/dae/groups.cl"), name, global, arguments)
@@ -16,7 +18,8 @@ fn agrees(case: &Case) {
 }
 
 fn tree_sum(room: usize) -> Case {
-    own("tree_sum", &[24], &[&floats(24), &zeros(room), &zeros(3)]).in_groups(&[8])
+    let arguments = [floats(24), zeros(room), zeros(3)];
+    Case::new(&example("reduce.cl"), "reduce", &[24], &arguments).in_groups(&[8])
 }
 
 #[test]
@@ -72,8 +75,13 @@ fn vectors_with_swizzles_by_value_and_across_a_barrier() {
 
 #[test]
 fn each_passes_its_own_test_which_runs_its_source() {
-    for (name, local) in [("tree_sum", &[4][..]), ("lasting", &[2, 2, 2]), ("vectors", &[4])] {
-        let source = gatesmith::kernel::Source::new(in_checkout("tests/dae/groups.cl"));
+    let groups = in_checkout("tests/dae/groups.cl");
+    for (file, name, local) in [
+        (&example("reduce.cl"), "reduce", &[4][..]),
+        (&groups, "lasting", &[2, 2, 2]),
+        (&groups, "vectors", &[4]),
+    ] {
+        let source = gatesmith::kernel::Source::new(file);
         let kernel = source.kernel(name).read().unwrap().with_local_size(local).unwrap();
         let design = Dae::new(&kernel, Depths::All(2)).unwrap();
         let circuit = elaborate(&design).unwrap();
@@ -113,7 +121,7 @@ fn an_uneven_barrier_fails_the_simulation_at_its_line() {
 #[test]
 fn local_memory_is_as_large_as_the_host_says() {
     let error = failure(&tree_sum(7));
-    assert!(error.contains("groups.cl:16: a store to `parts` is outside"), "{error}");
+    assert!(error.contains("reduce.cl:5: a store to `parts` is outside"), "{error}");
     let case = tree_sum(8);
     let small = Case { kernel: case.kernel.with_local_bytes("parts", 28).unwrap(), ..case };
     assert!(failure(&small).contains("given 32 bytes, and the hardware has room for 28"));

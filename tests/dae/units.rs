@@ -146,6 +146,8 @@ fn a_faulty_lock_is_caught() {
     let with_fault = |right: &str, wrong: &str, kind| {
         let text = std::fs::read_to_string(example("mutex.cl")).unwrap();
         assert!(text.contains(right));
+        // The search for races passes over this, and so leaves the fault to the hardware.
+        let text = text.replace("__global uint *counter", "volatile __global uint *counter");
         let (_folder, path) = file_of("mutex.cl", text.replace(right, wrong));
         native(Timing::Fixed(2)).run(&design(&mutex(Source::new(path), kind), 8), &contention())
     };
@@ -175,6 +177,49 @@ fn a_race_is_refused_at_its_line_but_equal_stores_are_none() {
 }
 
 #[test]
+fn a_race_is_refused_beside_fences_atomics_and_locks() {
+    for body in [
+        "y[0] += g; mem_fence(CLK_GLOBAL_MEM_FENCE);",
+        "atomic_inc(y); y[1] += g;",
+        "gatesmith_lock(0); gatesmith_unlock(0); y[0] += g; gatesmith_lock(0); gatesmith_unlock(0);",
+        "gatesmith_lock(g / 2 & 1); y[0] += g; gatesmith_unlock(g / 2 & 1);",
+        "if (g == 0) y[1] = y[0]; y[0] = 1;",
+    ] {
+        with_source(&locking(body), &[4], &["0 0"], |case| {
+            let error = run(&case, 2).expect_err(body).to_string();
+            assert!(error.contains("two units touch"), "{body}: {error}");
+        });
+    }
+}
+
+fn locking(body: &str) -> String {
+    format!(
+        "void gatesmith_lock(int), gatesmith_unlock(int);
+        kernel void k(global int *y) {{ int g = get_global_id(0); {body} }}"
+    )
+}
+
+#[test]
+fn a_lock_is_chosen_at_run_time() {
+    let body = "gatesmith_lock(g & 1); y[g & 1] += g; gatesmith_unlock(g & 1);";
+    with_source(&locking(body), &[12], &["0 0"], |case| {
+        assert_eq!(whole_numbers(&run(&case, 3).unwrap(), "y"), [30, 36]);
+    });
+}
+
+#[test]
+fn the_last_group_to_end_sees_what_the_others_have_stored() {
+    let source = "kernel void k(volatile global int *parts, global int *ended, global int *sum) {
+        int group = get_group_id(0), part = 0;
+        for (int i = 0; i < (group ? 1 : 50); i++) part = part * 3 % 1001 + 1;
+        parts[group] = part;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (atomic_inc(ended) == 1) *sum = parts[0] + parts[1];
+    }";
+    with_source(source, &[2], &["0 0", "0", "0"], |case| _ = agrees(&case.in_groups(&[1]), 2));
+}
+
+#[test]
 fn the_test_of_several_units_takes_a_case_whose_result_is_fixed() {
     let append = "kernel void k(global uint *count, global int *list) {
         list[atomic_inc(count)] = get_global_id(0) + 1;
@@ -197,7 +242,7 @@ fn what_cannot_be_shared_out_is_refused() {
         ("*y = 1;".to_owned(), "a single task"),
         (format!("y[{id}] = 1; barrier(CLK_GLOBAL_MEM_FENCE);"), "unless `.local` is given"),
         (format!("\natom_add(y, {id});"), "k.cl:2: `.units` must be 1"),
-        (format!("gatesmith_lock({id});"), "a lock whose number is no constant"),
+        (format!("gatesmith_lock({id});"), "not plainly one of at most 64"),
     ] {
         let source =
             format!("void gatesmith_lock(int); kernel void k(global long *y) {{ {body} }}");

@@ -108,7 +108,7 @@ fn describe(plan: &Plan, access: Value) -> String {
     let line = line_of(site.place.place).map(|line| format!(" at line {line}")).unwrap_or_default();
     let kind = match plan.graph[access].op {
         Op::Shared(Shared::Fence) => return format!("the fence{line}"),
-        Op::Shared(Shared::Lock(it) | Shared::Unlock(it)) => return format!("lock {it}{line}"),
+        Op::Shared(Shared::Lock(_) | Shared::Unlock(_)) => return format!("the lock{line}"),
         Op::Shared(Shared::Update(_)) => "atomic operation on",
         Op::Store | Op::Write(_) | Op::Shared(Shared::Store) => "store to",
         _ => "load from",

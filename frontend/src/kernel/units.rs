@@ -1,9 +1,10 @@
 //! Whether a kernel can run on several compute units, and whether a run's result is then still fixed.
 
-use gatesmith_tools::Fault;
+use gatesmith_tools::{Fault, Location};
 
 use super::graph::{Graph, Op, Sharing};
 use super::interpret::Schedule;
+use super::passes::lock_numbers;
 use super::{Kernel, Machine};
 use crate::error::{Error, Result};
 
@@ -11,7 +12,7 @@ impl Kernel {
     /// Refuses a kernel whose work cannot be shared out.
     #[doc(hidden)]
     pub fn check_units(&self) -> Result<()> {
-        let refuse = |place: &gatesmith_tools::Location, cause: &str| {
+        let refuse = |place: &Location, cause: &str| {
             let cause = format!("`.units` must be 1 for `{}`, {cause}", self.name);
             Err(Error::at(place.clone(), cause))
         };
@@ -38,14 +39,19 @@ impl Kernel {
                 return refuse(&site.place, cause);
             }
         }
-        Ok(())
+        match lock_numbers(&self.lowered).into_iter().find(|(_, numbers)| numbers.is_none()) {
+            Some((lock, _)) => refuse(
+                &self.lowered.site(lock).place,
+                "since this lock's number is not plainly one of at most 64, as `n & 63` would be",
+            ),
+            None => Ok(()),
+        }
     }
 
     /// The first plain access of a run that meets another unit's, where one changes the element.
     #[doc(hidden)]
     pub fn race(&self, graph: &Graph, machine: &Machine, iterations: u64) -> Option<Fault> {
-        // Units that wait for each other could not run in turn, but they have no plain stores.
-        if graph.units < 2 || graph.synchronizes {
+        if graph.units < 2 {
             return None;
         }
         let ending = self.run(graph, &mut machine.clone(), iterations, Schedule::Watched);
@@ -53,7 +59,7 @@ impl Kernel {
         let names: Vec<_> = site.buffers().map(|it| &self.parameters[it].name[..]).collect();
         Some(site.place.clone().fault(format!(
             "two units touch one element of `{}` and one changes it, so the result would be left \
-             to chance; that takes an atomic operation, a lock, or a single unit",
+             to chance; that takes an atomic operation, a lock, a `mem_fence` or a single unit",
             names.join("|")
         )))
     }

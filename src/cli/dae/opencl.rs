@@ -12,7 +12,7 @@ use crate::cli::link::LinkFlags;
 use crate::cli::output::warn;
 use crate::cli::{Output, Verdict};
 use crate::designs::accelerator::DEFAULT_BUS_BITS;
-use crate::designs::dae::{Dae, DepthChoice, Depths, Driver, Testbed};
+use crate::designs::dae::{Dae, DepthChoice, Depths, Driver, ShapeFlags, Testbed};
 use crate::designs::memory::Timing;
 use crate::kernel::Kernel;
 use crate::opencl::{Loaded, Notice, Platform, Summary};
@@ -39,6 +39,8 @@ pub(crate) struct OpenCl {
     /// Bits in an address on AXI4, from 32 to 64
     #[arg(long, default_value_t = 32, value_parser = clap::value_parser!(u32).range(32..=64))]
     address_bits: u32,
+    #[command(flatten)]
+    shape: ShapeFlags,
     #[command(flatten)]
     link: LinkFlags,
 }
@@ -75,7 +77,7 @@ impl OpenCl {
         let design = Dae::new(kernel, depths)?.with_address_bits(self.address_bits);
         let design = self.link.clock()?.pipeline(design)?;
         let bus_bits = self.link.bus_bits.or(self.link.is_remote().then_some(DEFAULT_BUS_BITS));
-        Ok(bus_bits.into_iter().try_fold(design, Dae::with_bus_bits)?)
+        Ok(self.shape.apply(bus_bits.into_iter().try_fold(design, Dae::with_bus_bits)?)?)
     }
 
     fn load(&self, kernel: &Kernel) -> Result<Loaded<'static>> {

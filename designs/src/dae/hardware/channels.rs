@@ -134,7 +134,7 @@ impl Wiring<'_> {
     fn connect_lock(&self, value: Value) {
         let Op::Shared(what) = self.design.plan.graph[value].op else { return };
         if !what.is_access() {
-            let turns = self.outlet(value).messages.map(|message| message.enable).stage();
+            let turns = self.outlet(value).messages.stage();
             let done = self.locks.serve(self.m, self.copy, what, turns);
             done.ready.drive(self.hand_out(value, done.data, done.fire()));
         }

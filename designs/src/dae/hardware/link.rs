@@ -2,7 +2,7 @@
 
 use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::kernel::Access;
-use gatesmith_frontend::kernel::graph::{Graph, Op, POINTER_BITS, Value};
+use gatesmith_frontend::kernel::graph::{Graph, Op, POINTER_BITS, Shared, Value};
 
 use crate::memory::{PAGE_BITS, PortShape};
 use crate::pace::Pace;
@@ -62,7 +62,8 @@ impl Outlet {
             Op::Shared(what) if what.is_access() => {
                 Self::for_store(1, node.inputs[2..].iter().map(|&input| graph[input].width).sum())
             }
-            Op::Shared(_) => Self::of([1, 0, 0, 0]),
+            Op::Shared(Shared::Fence) => Self::of([1, 0, 0, 0]),
+            Op::Shared(_) => Self::of([1, 0, 0, u32::BITS]),
             _ => Self::of([0, 0, 0, node.width]),
         }
     }

@@ -19,7 +19,7 @@ use gatesmith_tools::{Fault, Location};
 
 pub use memory::{Block, Memory, MemoryKind, Site, Target};
 pub use op::{Binary, Compare, Float, Op, Query};
-pub use shared::{Atomic, Shared, Sharing};
+pub use shared::{Atomic, LockNumbers, Shared, Sharing};
 
 /// A node, and so the value that it gives. A node's inputs come before it, but for [`Op::Carried`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -125,8 +125,6 @@ pub struct Graph {
     pub has_all_items: bool,
     /// The compute units that share those out, each of which runs it once.
     pub units: u32,
-    /// Its work-items may hand each other data, by a lock, a fence or a flag.
-    pub synchronizes: bool,
 }
 
 impl Index<Value> for Graph {

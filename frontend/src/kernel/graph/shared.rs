@@ -2,7 +2,8 @@
 
 use super::signed;
 
-/// Its inputs are an enable and, for an access, an address and any operands. Tokens may follow.
+/// Its inputs are an enable, and then an access's address and any operands, or a lock's number.
+/// Tokens may follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shared {
     Load,
@@ -11,8 +12,15 @@ pub enum Shared {
     Update(Atomic),
     /// It only takes its turn.
     Fence,
-    Lock(u64),
-    Unlock(u64),
+    Lock(LockNumbers),
+    Unlock(LockNumbers),
+}
+
+/// Those that a lock's number may be, which lowering leaves open.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct LockNumbers {
+    pub first: u32,
+    pub last: u32,
 }
 
 /// What the memory can do to a word in one go.
@@ -36,8 +44,10 @@ pub enum Atomic {
 /// What a load or a store of a lowered kernel is to other units.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
-    /// They may touch the same.
-    Access,
+    /// Its buffer is shared because of other accesses.
+    Plain,
+    /// It is `volatile`, or an atomic load or store.
+    Volatile,
     /// The load of an atomic operation. If the memory can do that, it has the operands as inputs too.
     Fetch(Option<Atomic>),
     /// The store of one.

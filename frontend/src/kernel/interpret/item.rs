@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::{Machine, Memories, Run};
 use crate::kernel::evaluate::Number;
 use crate::kernel::graph::{
-    Graph, Memory, MemoryKind, Narrowing, Op, Query, ROOT, Scope, Shared, Site, Value, mask,
+    Graph, Memory, MemoryKind, Narrowing, Op, Query, ROOT, Scope, Shared, Sharing, Site, Value,
+    mask,
 };
 
 /// Further inputs are tokens.
@@ -14,6 +15,8 @@ const MOST_INPUTS: usize = 4;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stop {
     Barrier(Value),
+    /// Another compute unit may have a turn.
+    Pause,
     End,
 }
 
@@ -70,11 +73,31 @@ impl Item {
                 Op::Barrier if self.bits(node.inputs[0]) != 0 => {
                     return Some(Stop::Barrier(member));
                 }
+                Op::Shared(Shared::Lock(_) | Shared::Unlock(_))
+                    if self.is_contending(graph, member) =>
+                {
+                    if !run.use_lock(node.op, self.bits(node.inputs[1])) {
+                        self.path.last_mut()?.next -= 1;
+                        run.iterations_left = run.iterations_left.checked_sub(1)?;
+                    }
+                    return Some(Stop::Pause);
+                }
+                Op::Shared(_) if self.is_contending(graph, member) => {
+                    self.bits[member.index()] = self.compute(run, member)? & mask(node.width);
+                    return Some(Stop::Pause);
+                }
                 Op::Barrier | Op::Carried(_) | Op::Token | Op::Fence(_) | Op::Hazard(_) => {}
                 _ => self.bits[member.index()] = self.compute(run, member)? & mask(node.width),
             }
         }
         Some(Stop::End)
+    }
+
+    /// Whether an operation on what is shared happens, and is one that other units may wait for.
+    fn is_contending(&self, graph: &Graph, shared: Value) -> bool {
+        graph.has_all_items
+            && self.bits(graph[shared].inputs[0]) != 0
+            && graph.site(shared).sharing != Some(Sharing::Plain)
     }
 
     /// Sets the values that a loop carries, all at once, since one may be another's input.
@@ -185,7 +208,7 @@ impl Item {
             Query::Groups => global_size[dimension].div_ceil(local_size),
             Query::Dimensions => dimensions,
             Query::Exists => 1,
-            Query::Unit => run.unit.into(),
+            Query::Unit => run.unit as u32,
             Query::IsFirst => (0..3).all(|at| self.answer(run, Query::LocalId, at) == 0).into(),
         }
     }

@@ -3,6 +3,9 @@
 mod item;
 mod memories;
 mod races;
+mod units;
+
+use std::collections::BTreeSet;
 
 use super::Kernel;
 use super::graph::{Graph, Value};
@@ -33,12 +36,14 @@ struct Run<'a> {
     local_size: [u32; 3],
     iterations_left: u64,
     /// The compute unit whose turn it is.
-    unit: u8,
+    unit: usize,
+    /// The numbers of the locks that are held.
+    held: BTreeSet<u64>,
     touches: Option<Touches>,
     race: Option<Value>,
 }
 
-/// How the compute units run, one after another.
+/// How the compute units take their turns.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Schedule {
     InOrder,
@@ -82,11 +87,13 @@ impl Kernel {
         let mut run = Run {
             graph,
             local_size: self.range.group.unwrap_or(machine.global_size),
-            touches: (schedule == Schedule::Watched).then(|| Touches::new(machine.memory.len())),
+            touches: (schedule == Schedule::Watched)
+                .then(|| Touches::new(machine.memory.len(), graph.units as usize)),
             machine,
             memories: Memories::default(),
             iterations_left: iterations,
             unit: 0,
+            held: BTreeSet::new(),
             race: None,
         };
         let result = if graph.has_all_items { run.units(schedule) } else { run.items(self.range) };
@@ -101,14 +108,6 @@ fn points([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 impl Run<'_> {
-    fn units(&mut self, schedule: Schedule) -> Option<u64> {
-        let count = self.graph.units.max(1) as u8;
-        (0..count).try_fold(0, |_, turn| {
-            self.unit = if schedule == Schedule::Reversed { count - 1 - turn } else { turn };
-            self.together(&[[0; 3]])
-        })
-    }
-
     fn items(&mut self, range: WorkItems) -> Option<u64> {
         let (global_size, local_size) = (self.machine.global_size, self.local_size);
         if !range.cooperate || global_size.contains(&0) {
@@ -119,26 +118,6 @@ impl Run<'_> {
                 |local: [u32; 3]| [0, 1, 2].map(|at| group[at] * local_size[at] + local[at]);
             self.together(&points(local_size).map(in_range).collect::<Vec<_>>())
         })
-    }
-
-    /// Stops at a race, if it watches for those. `data` is what a store is about to put there.
-    fn touch(&mut self, access: Value, address: u64, data: Option<u64>) -> Option<()> {
-        let site = self.graph.site(access);
-        let is_plain = site.sharing.is_none() && site.buffers().next().is_some();
-        let Some(touches) = self.touches.as_mut().filter(|_| is_plain) else { return Some(()) };
-        for offset in 0..site.element_bytes() as usize {
-            let at = (address as usize).checked_add(offset)?;
-            let old = *self.machine.memory.get(at)?;
-            let is_race = match data {
-                Some(data) => touches.store(self.unit, at, data.to_le_bytes()[offset] != old),
-                None => touches.load(self.unit, at),
-            };
-            if is_race {
-                self.race = Some(access);
-                return None;
-            }
-        }
-        Some(())
     }
 
     /// Takes the work-items with these numbers from barrier to barrier. Returns the last's result.

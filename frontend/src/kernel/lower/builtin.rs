@@ -5,7 +5,7 @@ use super::conversions::Conversion;
 use super::geometry::Geometric;
 use super::math::Math;
 use super::vector_memory::{GroupCopy, VectorAccess};
-use crate::kernel::graph::{Binary, Op, Query, Shared};
+use crate::kernel::graph::{Binary, LockNumbers, Op, Query, Shared};
 
 /// Whose function a symbol names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,8 +24,8 @@ pub(crate) enum Builtin {
     Constant(u64),
     Barrier,
     Fence,
-    /// It takes or releases the lock of this number.
-    Lock(fn(u64) -> Shared),
+    /// It takes or releases the lock whose number it is given.
+    Lock(fn(LockNumbers) -> Shared),
     Copy {
         may_overlap: bool,
     },

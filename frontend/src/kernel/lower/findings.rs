@@ -17,6 +17,8 @@ pub(crate) struct Findings {
     /// Each pointer that a memory holds at first, after that memory's number.
     pub first_pointers: Vec<(usize, Value)>,
     pub latitude: Latitude,
+    /// It has a lock, a fence, or an atomic that orders other accesses.
+    pub synchronizes: bool,
 }
 
 pub(crate) struct SourceLoop {

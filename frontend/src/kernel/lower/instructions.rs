@@ -89,7 +89,7 @@ impl<'a> Lowering<'a> {
             "getelementptr" => self.element_pointer(cursor)?,
             "atomicrmw" => self.atomic_instruction(cursor)?,
             "cmpxchg" => self.exchange_instruction(cursor)?,
-            "fence" => self.synchronize(Shared::Fence),
+            "fence" => self.synchronize(Shared::Fence, &[]),
             "extractvalue" | "insertvalue" => self.member_instruction(cursor)?,
             "extractelement" => self.extract_lane(cursor)?,
             "insertelement" => self.insert_lane(cursor)?,

@@ -97,7 +97,7 @@ pub(crate) fn lower(function: &Function) -> Result<Lowered> {
 
     let Lowering { builder: Builder { mut graph, .. }, mut found, .. } = lowering;
     pointers::resolve(function, &mut graph, &mut found);
-    sharing::mark(&mut graph);
+    sharing::mark(&mut graph, found.synchronizes);
     let graph = settle(graph);
     for endless in found.loops.iter().filter(|found| found.may_spin(&graph)) {
         found

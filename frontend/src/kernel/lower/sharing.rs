@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
-use crate::kernel::graph::{Graph, Op, Scope, Shared, Sharing, Site, Value};
+use crate::kernel::graph::{Graph, LockNumbers, Op, Scope, Shared, Sharing, Site, Value};
 use crate::kernel::llvm::Token;
 use crate::kernel::passes::WorkItems;
 
@@ -21,13 +21,14 @@ impl Lowering<'_> {
     /// That of the access in hand.
     pub(super) fn sharing(&mut self) -> Option<Sharing> {
         let has = |word: &str| self.statement.rest.contains(&Token::Word(word));
-        self.builder.graph.synchronizes |= ORDERINGS.into_iter().any(has);
-        (has("volatile") || has("atomic")).then_some(Sharing::Access)
+        self.found.synchronizes |= ORDERINGS.into_iter().any(has);
+        (has("volatile") || has("atomic")).then_some(Sharing::Volatile)
     }
 
-    pub(super) fn synchronize(&mut self, what: Shared) -> Value {
-        self.builder.graph.synchronizes = true;
-        self.builder.at_site(Op::Shared(what), &[self.enable], 0, Site::new(self.place(), 0));
+    pub(super) fn synchronize(&mut self, what: Shared, operands: &[Value]) -> Value {
+        self.found.synchronizes = true;
+        let inputs = [&[self.enable], operands].concat();
+        self.builder.at_site(Op::Shared(what), &inputs, 0, Site::new(self.place(), 0));
         self.builder.truth(false)
     }
 
@@ -35,21 +36,18 @@ impl Lowering<'_> {
     pub(super) fn memory_fence(&mut self, flags: Value) -> Value {
         match self.builder.graph.constant(flags) {
             Some(flags) if flags & GLOBAL_FENCE == 0 => self.builder.truth(false),
-            _ => self.synchronize(Shared::Fence),
+            _ => self.synchronize(Shared::Fence, &[]),
         }
     }
 
-    pub(super) fn lock(&mut self, what: fn(u64) -> Shared, number: Value) -> Value {
-        let number = self.builder.graph.constant(number);
-        if number.is_none() {
-            self.obstacle("a lock whose number is no constant");
-        }
-        self.synchronize(what(number.unwrap_or(0)))
+    pub(super) fn lock(&mut self, what: fn(LockNumbers) -> Shared, number: Value) -> Value {
+        let number = self.builder.resize(number, u32::BITS, false);
+        self.synchronize(what(LockNumbers::default()), &[number])
     }
 }
 
 /// Leaves a [`Sharing`] on all the accesses to shared buffers, and on no others.
-pub(super) fn mark(graph: &mut Graph) {
+pub(super) fn mark(graph: &mut Graph, synchronizes: bool) {
     let accesses: Vec<_> = graph.values().filter(|&value| graph[value].op.is_access()).collect();
     let buffers_of = |is_meant: &dyn Fn(Value) -> bool| -> BTreeSet<usize> {
         let meant = accesses.iter().filter(|&&access| is_meant(access));
@@ -64,8 +62,7 @@ pub(super) fn mark(graph: &mut Graph) {
             if written.contains(&buffer) { waiting.push(scope) } else { _ = shared.remove(&buffer) }
         }
     }
-    let synchronizes = graph.synchronizes || !waiting.is_empty();
-    if synchronizes {
+    if synchronizes || !waiting.is_empty() {
         shared.extend(written);
     }
     let mut shared = graph.with_alternatives(&accesses, shared);
@@ -74,12 +71,11 @@ pub(super) fn mark(graph: &mut Graph) {
         waiting.clear();
     }
 
-    graph.synchronizes = synchronizes;
     waiting.into_iter().for_each(|scope| graph.loops[scope].waits = true);
     for access in accesses {
         let site = graph[access].site.as_mut().expect("it is an access");
         let is_shared = site.buffers().any(|buffer| shared.contains(&buffer));
-        site.sharing = is_shared.then_some(site.sharing.unwrap_or(Sharing::Access));
+        site.sharing = is_shared.then_some(site.sharing.unwrap_or(Sharing::Plain));
     }
 }
 

@@ -30,6 +30,7 @@ mod windows;
 pub(super) use range::WorkItems;
 pub(super) use rewrite::inline;
 pub(super) use settle::settle;
+pub(super) use share::lock_numbers;
 
 use super::Kernel;
 use super::graph::Graph;

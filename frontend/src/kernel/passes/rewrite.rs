@@ -23,7 +23,6 @@ pub(super) fn rebuild(old: &Graph, build: impl FnOnce(&mut Rewriter) -> Option<V
     new.graph.checks.clone_from(&old.checks);
     new.graph.has_all_items = old.has_all_items;
     new.graph.units = old.units;
-    new.graph.synchronizes = old.synchronizes;
     new.graph.result = build(&mut Rewriter::new(old, &mut new));
     super::settle(new.graph)
 }

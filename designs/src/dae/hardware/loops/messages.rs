@@ -1,7 +1,7 @@
 //! A loop's ends of its channels.
 
 use gatesmith_dsl::prelude::*;
-use gatesmith_frontend::kernel::graph::{Op, Value};
+use gatesmith_frontend::kernel::graph::{Op, Shared, Value};
 
 use super::Builder;
 use crate::dae::hardware::link::Message;
@@ -35,7 +35,8 @@ impl Builder<'_> {
                 let data = (2..node.inputs.len()).map(&mut input).collect::<Vec<_>>().pack();
                 Message { enable: input(0), address: input(1), data, ..plain }
             }
-            Op::Shared(_) => Message { enable: input(0), ..plain },
+            Op::Shared(Shared::Fence) => Message { enable: input(0), ..plain },
+            Op::Shared(_) => Message { enable: input(0), data: input(1), ..plain },
             Op::Final(_) | Op::Relay => Message { data: self.compute(value), ..plain },
             _ => plain,
         };
