@@ -171,9 +171,14 @@ impl Pace {
         self.at_width(delay, self.delays.wider.min(self.gates(1)), width)
     }
 
-    /// A sum, a difference, or which is less.
+    /// A sum or a difference.
     pub(crate) fn add(self, width: u32) -> u32 {
         self.at_width(self.delays.add, self.delays.wider, width)
+    }
+
+    /// A difference, and a gate for its sign.
+    pub(crate) fn less(self, width: u32) -> u32 {
+        self.add(width) + self.gates(self.has_clock.into())
     }
 
     pub(crate) fn equal(self, width: u32) -> u32 {

@@ -46,7 +46,7 @@ fn delay(graph: &Graph, value: Value, pace: Pace) -> u32 {
         (Op::Binary(Binary::And | Binary::Or | Binary::Xor) | Op::Select, _) => pace.gates(1),
         (Op::Binary(_), None) => pace.shift(width),
         (Op::Compare(Compare::Equal), _) => pace.equal(width),
-        (Op::Compare(Compare::Less { .. }), _) => pace.add(width),
+        (Op::Compare(Compare::Less { .. }), _) => pace.less(width),
         (Op::FloatCompare(_), _) => pace.add(width) + pace.gates(2),
         (Op::LeadingZeros, _) => pace.leading_zeros(width) + pace.gates(1),
         (Op::CountOnes, _) => pace.leading_zeros(width) + pace.add(width),

@@ -69,7 +69,7 @@ fn squeeze_counts(
     shapes: &mut PerValue<Shape>,
     pace: Pace,
 ) {
-    let longest_count = 2 * pace.add(64) + pace.gates(3);
+    let longest_count = pace.add(64) + pace.less(64) + pace.gates(3);
     // For what follows by logic alone from an iteration's start, how long that takes.
     let mut lengths = PerValue::new(graph, None::<u32>);
     for (scope, body) in graph.loops.iter().enumerate() {
