@@ -44,6 +44,9 @@ pub enum Error {
     #[cfg(feature = "rust-hdl")]
     #[error(transparent)]
     Import(#[from] crate::rust_hdl::ImportError),
+    /// Verilog could not be imported.
+    #[error(transparent)]
+    Verilog(#[from] dsl::VerilogError),
     /// A kernel's hardware could not be made or run.
     #[error(transparent)]
     Dae(#[from] DaeError),

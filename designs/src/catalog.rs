@@ -12,6 +12,7 @@ use crate::memory::{Atomics, AxiManager, Interconnect};
 use crate::peripherals::{I2c, MaybeOnBus, Spi, Uart};
 use crate::stream::{Arbiter, AsyncFifo, Fifo, SkidBuffer, WidthConverter};
 use crate::sync::{Barrier, LockBank, Membench, Mutex, Semaphore};
+use crate::verilog::VerilogParameters;
 
 /// Something to do with a generator, whichever it is.
 #[doc(hidden)]
@@ -85,4 +86,6 @@ catalog! {
     RustHdl(crate::rust_hdl::StockCore) if "rust-hdl",
     /// An OpenCL or C kernel as decoupled access and execute units, with AXI4 ports
     Dae(DaeParameters),
+    /// A module of your own Verilog or SystemVerilog, imported through Yosys
+    Verilog(VerilogParameters),
 }

@@ -23,6 +23,8 @@ pub mod registers;
 mod rust_hdl;
 pub mod shell;
 pub mod sync;
+#[doc(hidden)]
+pub mod verilog;
 
 pub use blinky::{Blinky, BlinkyIo};
 use gatesmith_hdl::TESTBENCH_STEPS;

@@ -33,6 +33,7 @@ impl Draft {
             init: None,
             enable: None,
             synchronizer: false,
+            starts_apart_from_reset: false,
         });
         node
     }

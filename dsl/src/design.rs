@@ -8,6 +8,7 @@ use heck::ToSnakeCase;
 
 use crate::bundle::map;
 use crate::draft::{self, CIRCUIT, PART_OF_PORT, Setting, Shared};
+use crate::error::warn_once;
 use crate::field::Field;
 use crate::netlist::{Definition, Direction, Netlist, NodeId, Op, Port, Role, Site};
 use crate::pad::PadKind;
@@ -80,7 +81,7 @@ pub fn elaborate_as<D: Design>(design: &D, top: &str) -> Result<Circuit<D::Io>, 
     let site = Location::caller();
     let setting = Setting { is_top: true, ..Setting::default() };
     let (mut top, shape, shared) = define(design, top.to_owned(), Shared::default(), setting, site);
-    let Shared { modules, mut problems, warnings } = shared;
+    let Shared { modules, mut problems, warnings, .. } = shared;
     let mut modules: Vec<Definition> = modules.into_iter().collect();
     let clashes = lower::name_modules(&mut top, &mut modules);
     problems.extend(clashes.into_iter().map(|message| Problem { site, message }));
@@ -94,7 +95,7 @@ pub fn elaborate_as<D: Design>(design: &D, top: &str) -> Result<Circuit<D::Io>, 
         position += 1;
         port
     });
-    warnings.iter().for_each(Problem::print_once);
+    warnings.iter().for_each(warn_once);
     let warnings = warnings.into_iter().collect();
     Ok(Circuit { netlist: Arc::new(Netlist { modules }), warnings, io })
 }

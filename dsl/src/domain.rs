@@ -60,6 +60,8 @@ impl Draft {
             reset_port: self.placeholder(1, site),
             reset_source: None,
             is_reset_used: false,
+            clock_name: None,
+            reset_name: None,
         };
         self.domains.push(domain);
         self.domains.len() - 1

@@ -40,6 +40,8 @@ pub(crate) struct Shared {
     pub modules: IndexSet<Definition, rustc_hash::FxBuildHasher>,
     pub problems: IndexSet<Problem>,
     pub warnings: IndexSet<Problem>,
+    /// Those of imported Verilog, which start with their places in that.
+    pub import_warnings: IndexSet<String>,
 }
 
 /// Where a module stands.
@@ -59,6 +61,8 @@ pub(crate) struct Draft {
     pub setting: Setting,
     pub nodes: Vec<Node>,
     pub sites: Vec<Site>,
+    /// The file and line of a node that comes from Verilog.
+    pub places: FxHashMap<NodeId, String>,
     /// The block that each node was made in.
     pub node_blocks: Vec<u32>,
     pub rebindings: FxHashMap<NodeId, Rebinding>,
@@ -149,6 +153,9 @@ pub(crate) struct Domain {
     /// What resets it in place of a port.
     pub reset_source: Option<NodeId>,
     pub is_reset_used: bool,
+    /// What imported Verilog calls its ports, in place of `clk` and `rst`.
+    pub clock_name: Option<String>,
+    pub reset_name: Option<String>,
 }
 
 /// A wire or a register: something that can be assigned.
@@ -169,6 +176,8 @@ pub(crate) struct Register {
     pub init: Option<NodeId>,
     pub enable: Option<NodeId>,
     pub synchronizer: bool,
+    /// Its power-up value is `init` alone, as in imported Verilog, and not that of its reset.
+    pub starts_apart_from_reset: bool,
 }
 
 /// A register loads `value` while `signal` is high.

@@ -24,13 +24,13 @@ impl Problem {
     pub fn message(&self) -> &str {
         &self.message
     }
+}
 
-    /// Warns of it, unless this process has: a program may build one design many times.
-    pub(crate) fn print_once(&self) {
-        static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-        if PRINTED.lock().unwrap_or_else(PoisonError::into_inner).insert(self.to_string()) {
-            gatesmith_tools::note(format_args!("warning: {self}"));
-        }
+/// Prints a warning, unless this process has: a program may build one design many times.
+pub(crate) fn warn_once(warning: impl fmt::Display) {
+    static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if PRINTED.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_string()) {
+        gatesmith_tools::note(format_args!("warning: {warning}"));
     }
 }
 

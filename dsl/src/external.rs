@@ -14,8 +14,9 @@ use crate::{Bundle, Domain, Module};
 
 /// A module written in Verilog, or a vendor's primitive.
 ///
-/// Its sources are copied beside the emitted files. Verilator and Icarus simulate it; the
-/// `native` engine cannot. The loop check does not see through it.
+/// Its sources are copied beside the emitted files. Verilator and Icarus simulate them, and the
+/// `native` engine has Yosys import them. [`elaborate`](crate::elaborate) does not see into it;
+/// [`check_externals`](crate::Circuit::check_externals) does.
 #[derive(Debug, Clone)]
 pub struct External {
     name: String,
@@ -131,7 +132,7 @@ impl External {
     }
 }
 
-fn set(settings: &mut Vec<(String, Parameter)>, name: &str, value: Parameter) {
+pub(crate) fn set(settings: &mut Vec<(String, Parameter)>, name: &str, value: Parameter) {
     settings.retain(|(earlier, _)| earlier != name);
     settings.push((name.to_owned(), value));
 }

@@ -123,9 +123,18 @@ impl Draft {
     }
 
     /// Adds an instance, and returns the nodes of its data ports.
-    fn connect(&mut self, child: Definition, given: &[(&str, Domain)], site: Site) -> Vec<NodeId> {
+    fn connect(
+        &mut self,
+        mut child: Definition,
+        given: &[(&str, Domain)],
+        site: Site,
+    ) -> Vec<NodeId> {
         let instance = self.instances.len();
         let joined = self.join_domains(&child, given, site);
+        if let Some(body) = &mut child.external {
+            let first_alike = |outer| joined.iter().position(|other| other == outer);
+            body.joined_domains = joined.iter().filter_map(first_alike).collect();
+        }
         let crossings =
             child.crossings.iter().filter_map(|&(from, to)| joined[from].zip(joined[to]));
         self.crossings.extend(crossings);

@@ -156,6 +156,14 @@ impl Draft {
         self.sink(condition, site);
         let text = name.to_owned();
         let clock = Some(self.clocked(site));
-        self.checks.push(Check { kind, text, wire: String::new(), condition, clock, site });
+        self.checks.push(Check {
+            kind,
+            text,
+            wire: String::new(),
+            condition,
+            clock,
+            site,
+            place: None,
+        });
     }
 }

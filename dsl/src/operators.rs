@@ -9,7 +9,7 @@ use crate::operand::{Given, Operand};
 use crate::{Bundle, Scalar, Sig, Signed, draft, lit, upto};
 
 /// Verilator divides, and multiplies signed numbers, in buffers of this many bits.
-const WIDEST_DIVISION: u32 = 512;
+pub(crate) const WIDEST_DIVISION: u32 = 512;
 
 #[track_caller]
 fn node(op: BinaryOp, a: Sig, b: Sig) -> Sig {

@@ -5,12 +5,11 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use gatesmith_dsl::internal::{HARNESS_MACRO, range};
+use gatesmith_dsl::internal::{Declared, HARNESS_MACRO, range};
 use gatesmith_dsl::netlist::Direction;
 use gatesmith_dsl::{Circuit, Pull};
 use gatesmith_tools::{FileError, write_whole};
 
-use crate::externals::Declared;
 use crate::interface::{Interface, PadDriver, PadPins, PinKind};
 use crate::wiring::Wiring;
 

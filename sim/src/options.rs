@@ -7,6 +7,7 @@ use std::time::Duration;
 use gatesmith_dsl::Circuit;
 
 use crate::engine::Backend;
+use crate::externals::netlist_for;
 use crate::harness::Sources;
 use crate::icarus::Icarus;
 use crate::native::Native;
@@ -94,26 +95,21 @@ impl SimOptions {
             return Err(SimError::Misuse(format!("a random start needs `native`, not `{engine}`")));
         }
         let circuit = circuit.untyped();
-        let external = circuit.netlist().first_external();
-        let scopes = circuit.netlist().scopes();
-        let wiring = Wiring::new(circuit.netlist(), &scopes, self.inner_nets);
+        let netlist = netlist_for(self.engine, circuit.netlist())?;
+        let external = netlist.first_external();
+        let scopes = netlist.scopes();
+        let wiring = Wiring::new(&netlist, &scopes, self.inner_nets);
         let interface = Arc::new(wiring.interface.clone());
-        let backend: Box<dyn Backend> = match (self.engine, external) {
-            (Engine::Native, None) => {
+        let backend: Box<dyn Backend> = match self.engine {
+            Engine::Native => {
                 Box::new(Native::new(&scopes, &wiring, self.random_start.then_some(self.seed)))
             }
-            (Engine::Native, Some(module)) => {
-                return Err(SimError::Misuse(format!(
-                    "the native engine cannot run the external module `{}`; use Verilator or Icarus",
-                    module.name
-                )));
-            }
-            (Engine::Icarus, _) => {
+            Engine::Icarus => {
                 // Only external Verilog can hang, and a large netlist may well be this slow.
                 let limit = external.map_or(Duration::MAX, |_| self.hang_timeout);
                 Box::new(Icarus::start(Sources::new(&circuit, &wiring), &interface, limit)?)
             }
-            (Engine::Verilator, _) => {
+            Engine::Verilator => {
                 let sources = Sources::new(&circuit, &wiring);
                 let model =
                     verilator::start(&sources, &interface, self.optimize, self.cache.as_deref())?;

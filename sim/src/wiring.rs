@@ -194,7 +194,7 @@ impl Wiring {
                     kind: check.kind,
                     name: check.text.clone(),
                     instance: [&[&self.interface.top[..]], &scope.path[..]].concat().join("."),
-                    location: check.site.to_string(),
+                    location: check.location(),
                 };
                 let group = sorted.entry((check.kind == CheckKind::Cover, edge)).or_default();
                 group.push((info, tap(scope, check.condition, &check.wire)));

@@ -1,14 +1,20 @@
 //! `gatesmith sim`.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::flags::in_place_of_fields;
+use super::output::cell;
 use super::{Output, Task, Verdict, generate};
+use crate::designs::verilog::RandomRun;
 use crate::dsl::{Design, elaborate};
-use crate::sim::{Engine, SimOptions, Tested};
+use crate::sim::{Engine, Sim, SimOptions, Tested};
 use crate::{Generator, Result};
+
+/// From this many cycles on, a Verilator model is worth optimising.
+const LONG_RUN: u64 = 100_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Simulation")]
@@ -36,29 +42,54 @@ pub(crate) fn short_run(engine: Engine, vcd: Option<&PathBuf>) -> SimOptions {
     }
 }
 
+impl Simulate {
+    fn options(&self, engine: Engine, is_long: bool) -> SimOptions {
+        let options = if is_long { SimOptions::new(engine) } else { short_run(engine, None) };
+        let options = self.vcd.iter().fold(options.seed(self.seed), SimOptions::vcd);
+        if self.random_start { options.random_start() } else { options }
+    }
+}
+
+fn values_of(ports: &[String], sim: &mut Sim) -> Result<Map<String, Value>> {
+    let value =
+        |port: &String| Ok((port.clone(), json!(format!("{:#x}", sim.peek_wide(port.as_str())?))));
+    ports.iter().map(value).collect()
+}
+
 impl Task for Simulate {
     fn run<G: Generator>(&self, generator: G, output: Output) -> Result<Verdict> {
+        let started = Instant::now();
         let (design, _) = generate(generator)?;
+        let verilog = design.as_known_design().and_then(|it| it.downcast_ref::<RandomRun>());
         let circuit = elaborate(&design)?;
         let engine =
             self.engine.or(self.random_start.then_some(Engine::Native)).unwrap_or_default();
-        let mut options = short_run(engine, self.vcd.as_ref()).seed(self.seed);
-        if self.random_start {
-            options = options.random_start();
-        }
-        let mut sim = options.start(&circuit)?;
+        let is_long = verilog.is_some_and(|run| run.cycles >= LONG_RUN);
+        let mut sim = self.options(engine, is_long).start(&circuit)?;
+        let compile_time = started.elapsed();
         let failure = match design.test(&mut sim, circuit.io()) {
             Err(error) if !error.is_test_failure() => return Err(error.into()),
             outcome => outcome.err().map(|error| error.to_string()),
         };
         let passed = failure.is_none();
         let cycles = sim.cycles();
-        sim.finish()?;
         let engine = engine.to_string();
-        let summary = json!({
+        let mut summary = json!({
             "passed": passed, "cycles": cycles, "engine": engine, "seed": self.seed, "failure": failure,
         });
+        let mut outputs = None;
+        if let Some(verilog) = verilog {
+            summary["seconds"] = json!((started.elapsed() - compile_time).as_secs_f64());
+            summary["compile_seconds"] = json!(compile_time.as_secs_f64());
+            outputs = Some(values_of(&verilog.results(), &mut sim)?);
+        }
+        sim.finish()?;
         let mut whole = summary.clone();
+        if let Some(outputs) = outputs {
+            let line = |(name, value): (&String, &Value)| format!("{name}={}", cell(value));
+            summary["outputs"] = json!(Vec::from_iter(outputs.iter().map(line)));
+            whole["outputs"] = outputs.into();
+        }
         let mut warnings = Vec::from_iter(design.warnings().into_iter().map(in_place_of_fields));
         warnings.extend(circuit.warnings().iter().map(ToString::to_string));
         whole["warnings"] = json!(warnings);

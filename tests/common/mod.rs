@@ -1,6 +1,7 @@
 //! What the end-to-end tests share.
 #![allow(dead_code)] // Each test uses a part.
 
+pub(crate) mod processors;
 pub(crate) mod proofs;
 
 use std::ffi::OsStr;

@@ -133,13 +133,11 @@ fn a_users_verilog_is_instantiated_with_its_parameters() {
     let counter = External::new("counter").source("tests/fixtures/counter.v");
     let circuit = elaborate(&counting(&counter.parameter("STEP", 3).clock("clock"))).unwrap();
     assert_clean(&circuit);
-    for engine in [Engine::Verilator, Engine::Icarus] {
+    for &engine in Engine::ALL {
         let mut sim = start(&circuit, engine);
         sim.run(5).and(sim.expect("y", 15)).unwrap();
         sim.poke("a", 1).and(sim.step()).and(sim.expect("y", 0)).unwrap();
     }
-    let refused = Sim::new(&circuit, Engine::Native).err().unwrap().to_string();
-    assert!(refused.contains("cannot run the external module `counter`"), "{refused}");
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use gatesmith::dsl::internal::{leaves, map};
+use gatesmith::dsl::netlist::{Direction, Role};
+use gatesmith::dsl::{Verilog, VerilogPorts};
 use gatesmith::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -44,13 +47,29 @@ impl Batch {
         let recipes: Vec<_> = seeds.clone().map(|seed| Recipe::random(seed, features)).collect();
         let shapes: Vec<_> = recipes.iter().map(Recipe::io).collect();
         let design = adhoc(shapes, |m, io: Vec<Ports>| {
-            let kind = if is_reset_low { ResetKind::AsyncLow } else { ResetKind::SyncHigh };
-            m.current_domain().reset(kind);
+            m.current_domain().reset(reset_kind(is_reset_low));
             m.in_reset();
             recipes.iter().zip(io).for_each(|(recipe, ports)| ports.drive(m.instance(recipe)));
         });
         let circuit = elaborate(&design).unwrap();
         Self { first_seed: seeds.start, recipes, circuit, is_reset_low }
+    }
+
+    /// The same, with its circuit written as Verilog and imported again.
+    pub(crate) fn imported(self) -> Self {
+        let mut verilog = Verilog::new(self.circuit.name());
+        for file in self.circuit.verilog() {
+            verilog = verilog.source_text(&file.name, str::from_utf8(&file.contents).unwrap());
+        }
+        let verilog =
+            if self.is_reset_low { verilog.reset_low("rst_n") } else { verilog.reset("rst") };
+        let imported = verilog.import().unwrap();
+        let shapes: Vec<_> = self.recipes.iter().map(Recipe::io).collect();
+        let design = adhoc(shapes, |m, io: Vec<Ports>| {
+            m.current_domain().reset(reset_kind(self.is_reset_low));
+            join_by_name(&self.circuit, &leaves(&io), &m.instance(&imported));
+        });
+        Self { circuit: elaborate(&design).unwrap(), ..self }
     }
 
     /// Describes the first disagreement with the models of its recipes.
@@ -91,6 +110,34 @@ impl Batch {
             member.resets = Resets { parent: in_reset, clear: member.rng.random_ratio(1, 10) };
             sim.poke(member.ports.clear, member.resets.clear).unwrap();
             member.model.let_resets_act(member.resets);
+        }
+    }
+}
+
+fn reset_kind(is_low: bool) -> ResetKind {
+    if is_low { ResetKind::AsyncLow } else { ResetKind::SyncHigh }
+}
+
+/// Joins `signals`, which are shaped like the ports of `circuit`, to those of its import.
+fn join_by_name(circuit: &Circuit<Vec<Ports>>, signals: &[Sig], imported: &VerilogPorts) {
+    for port in &circuit.netlist().top().ports {
+        let Role::Data(position) = port.role else { continue };
+        let outer = signals[position as usize];
+        match port.direction {
+            Direction::Input => imported[&port.name].drive(outer),
+            Direction::Output => outer.drive(imported[&port.name]),
+            Direction::Inout => {
+                let outer = map(&pad(port.width), |_, _| outer);
+                outer.drive(imported.pad(&port.name).unwrap());
+                // For synthesis a pull is a constraint, and not in the Verilog.
+                for (bit, pull) in (0..).zip(port.pulls.iter().flatten()) {
+                    match pull {
+                        Some(Pull::Up) => outer.bit(bit).pull_up(),
+                        Some(Pull::Down) => outer.bit(bit).pull_down(),
+                        None => outer,
+                    };
+                }
+            }
         }
     }
 }

@@ -55,6 +55,13 @@ fn every_tool_takes_the_verilog() {
 }
 
 #[test]
+fn writing_the_verilog_and_importing_it_changes_no_result() {
+    for batch in batches(seeds(SAMPLE)) {
+        assert_eq!(batch.imported().compare(Engine::Native), None);
+    }
+}
+
+#[test]
 fn many_more_agree_on_the_native_engine() {
     for batch in batches(seeds(1_000_000..1_001_000)) {
         assert_eq!(batch.compare(Engine::Native), None);

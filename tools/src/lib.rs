@@ -19,7 +19,7 @@ pub use interrupt::halt_if_interrupted;
 #[cfg(all(unix, feature = "signals"))]
 pub use interrupt::signals::clean_up_on_interrupt;
 pub use scratch::Scratch;
-pub use tool::{Running, Tool, ToolError, run, spawn};
+pub use tool::{Running, Tool, ToolError, YOSYS, run, spawn};
 
 /// Prints a line on standard error. `eprintln!` would panic once nothing reads it.
 pub fn note(text: impl Display) {

@@ -25,6 +25,14 @@ pub struct Tool {
     pub version_flag: &'static str,
 }
 
+/// The synthesis suite, which also reads Verilog for us.
+pub const YOSYS: Tool = Tool {
+    programs: &["yosys"],
+    package: "the package yosys",
+    enables: "area estimates, the open flow, proofs and importing Verilog",
+    version_flag: "-V",
+};
+
 /// An outside program is missing or failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

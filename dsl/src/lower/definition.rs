@@ -1,5 +1,6 @@
 //! Folds a draft's nodes, and moves its parts into a [`Definition`] that refers to the folded ones.
 
+use std::collections::BTreeMap;
 use std::mem::take;
 
 use num_bigint::BigUint;
@@ -48,8 +49,15 @@ impl Lowering {
         self.find_enum_nets(&mut enums, &new_ids);
         self.give_names(&mut module, new);
         module.enums = enums.named(&module);
-        module.sites = NetSites { nets: self.net_sites(&module, &new_ids), memories };
+        let nets = self.net_sites(&module, &new_ids);
+        module.sites = NetSites { nets, memories, places: self.places(&new_ids) };
         module
+    }
+
+    /// The place of the first node from Verilog that became each node.
+    fn places(&mut self, new_ids: &[Option<NodeId>]) -> BTreeMap<NodeId, String> {
+        let places = BTreeMap::from_iter(take(&mut self.draft.places)).into_iter().rev();
+        places.filter_map(|(old, place)| Some((new_ids[old.index()]?, place))).collect()
     }
 
     /// The line of the first node that became each named net.
@@ -115,7 +123,8 @@ impl Folded {
     }
 
     fn register(&self, register: draft::Register, draft: &mut Draft) -> Register {
-        let start = register.init.or(register.reset.map(|reset| reset.value));
+        let reset_value = register.reset.map(|reset| reset.value);
+        let start = register.init.or(reset_value.filter(|_| !register.starts_apart_from_reset));
         let unmarked = self.unmarked.as_deref().unwrap_or(self);
         let init = start.and_then(|value| unmarked.folder.value(unmarked.new_id(value)).cloned());
         if let Some(given) = register.init
@@ -134,20 +143,27 @@ impl Folded {
         };
         let has_bits = draft.width(register.node) > 0;
         if let Some(reset) = register.reset.filter(|reset| reset.is_async && has_bits) {
-            self.add_async_reset(&mut folded, reset, draft);
+            let value = self.folder.value(self.new_id(reset.value));
+            if register.starts_apart_from_reset || value.is_some() && value == folded.init.as_ref()
+            {
+                self.add_async_reset(&mut folded, reset);
+            } else {
+                let rule =
+                    "an asynchronous reset must give a constant, which is the power-up value";
+                draft.report(draft.sites[reset.value.index()], rule);
+            }
         }
         folded
     }
 
-    fn add_async_reset(&self, register: &mut Register, reset: draft::Reset, draft: &mut Draft) {
+    fn add_async_reset(&self, register: &mut Register, reset: draft::Reset) {
         let value = self.new_id(reset.value);
-        if register.init.is_none() || self.folder.value(value) != register.init.as_ref() {
-            let message = "an asynchronous reset must give a constant, which is the power-up value";
-            return draft.report(draft.sites[reset.value.index()], message);
-        }
         let signal = self.new_id(reset.signal);
         match *self.folder.op(signal) {
-            Op::Const(ref always) if always.value.bit(0) => register.next = value,
+            Op::Const(ref always) if always.value.bit(0) => {
+                register.next = value;
+                register.init = self.folder.value(value).cloned();
+            }
             Op::Const(_) => {}
             Op::Not(signal) => {
                 register.async_reset = Some(AsyncReset { signal, is_active_low: true, value });

@@ -26,7 +26,7 @@ use crate::netlist::{Definition, NodeId, Op, Port, Role};
 use crate::verilog::words::port_name_fault;
 
 /// How many signals the report of a loop names.
-const LOOP_NAMES_SHOWN: usize = 8;
+pub(crate) const LOOP_NAMES_SHOWN: usize = 8;
 
 /// A draft, with the name that each of its parts ended up asking for.
 struct Lowering {
@@ -88,11 +88,14 @@ impl Lowering {
         for (index, domain) in draft.domains.iter().enumerate() {
             let separator = if domain.name.is_empty() { "" } else { "_" };
             let reset = if domain.clocking.reset.is_active_low() { "rst_n" } else { "rst" };
-            let roles =
-                [(Role::Clock, "clk", domain.clock), (Role::Reset, reset, domain.reset_port)];
-            for (role, suffix, node) in roles {
+            let roles = [
+                (Role::Clock, "clk", domain.clock, &domain.clock_name),
+                (Role::Reset, reset, domain.reset_port, &domain.reset_name),
+            ];
+            for (role, suffix, node, given_name) in roles {
                 if matches!(draft.nodes[node.index()].op, Op::Input(_)) {
-                    let name = format!("{}{separator}{suffix}", domain.name);
+                    let usual_name = || format!("{}{separator}{suffix}", domain.name);
+                    let name = given_name.clone().unwrap_or_else(usual_name);
                     let port = Port { node, ..Port::control(name, role, index) };
                     ports.push((port, draft.sites[node.index()]));
                 }
@@ -185,7 +188,9 @@ impl Lowering {
             let site = self.draft.sites[closing.unwrap_or(&nodes[0]).index()];
             let through =
                 if names.is_empty() { "this line".to_owned() } else { names.join(" -> ") };
-            self.draft.report(site, format!("combinational loop through {through}"));
+            let place = nodes.iter().find_map(|node| self.draft.places.get(node));
+            let place = place.map_or(String::new(), |place| format!("{place}: "));
+            self.draft.report(site, format!("{place}combinational loop through {through}"));
         }
         order.sorted
     }

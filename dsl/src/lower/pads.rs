@@ -204,7 +204,15 @@ impl Resolver<'_> {
         let condition = draft.push(Op::Not(contended), 1, site);
         let text = format!("no contention on {}", pad.description);
         let kind = CheckKind::Assert;
-        draft.checks.push(Check { kind, text, wire: String::new(), condition, clock: None, site });
+        draft.checks.push(Check {
+            kind,
+            text,
+            wire: String::new(),
+            condition,
+            clock: None,
+            site,
+            place: None,
+        });
     }
 }
 

@@ -12,6 +12,7 @@ mod pins;
 mod ram_port;
 mod usage;
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::panic::Location;
 use std::sync::Arc;
@@ -118,6 +119,8 @@ pub enum Mapping {
 pub struct NetSites {
     pub nets: Vec<(NodeId, Site)>,
     pub memories: Vec<Site>,
+    /// The file and line of a net that comes from Verilog.
+    pub places: BTreeMap<NodeId, String>,
 }
 
 impl PartialEq for NetSites {
@@ -249,7 +252,8 @@ pub struct Register {
     pub synchronizer: bool,
 }
 
-/// A register is `value`, a constant and its power-up value, while `signal` is at its level.
+/// A register is `value`, a constant, while `signal` is at its level. That is its power-up value
+/// too, unless it comes from Verilog.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AsyncReset {
     pub signal: NodeId,
@@ -264,7 +268,7 @@ pub struct Memory {
     pub depth: u64,
     /// The first words; the rest are zero.
     pub init: Option<Vec<BigUint>>,
-    /// Later writes win. Only those of different `ports` can have different clocks.
+    /// Later writes win. Only those of different `ports`, or from Verilog, can have different clocks.
     pub writes: Vec<Write>,
     /// If there are any, all the writes are theirs.
     pub ports: Vec<RamPort>,
@@ -314,6 +318,15 @@ pub struct Check {
     /// With none, it is judged before every edge of every clock.
     pub clock: Option<Clocked>,
     pub site: Site,
+    /// Its file and line, if it comes from Verilog.
+    pub place: Option<String>,
+}
+
+impl Check {
+    /// Where its author wrote it.
+    pub fn location(&self) -> String {
+        self.place.clone().unwrap_or_else(|| self.site.to_string())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -338,4 +351,6 @@ pub struct ExternalBody {
     pub attributes: Vec<(String, crate::Parameter)>,
     /// File names and contents.
     pub sources: Vec<(String, Vec<u8>)>,
+    /// For each of its domains, the first of them that joins the same one around the instance.
+    pub joined_domains: Vec<usize>,
 }

@@ -32,8 +32,12 @@ pub struct VerilogFile {
 impl VerilogFile {
     /// Whether it is only there to be included by another.
     pub fn is_header(&self) -> bool {
-        self.name.ends_with(".vh") || self.name.ends_with(".svh")
+        is_header(&self.name)
     }
+}
+
+pub(crate) fn is_header(file_name: &str) -> bool {
+    file_name.ends_with(".vh") || file_name.ends_with(".svh")
 }
 
 pub(crate) fn files(netlist: &Netlist) -> Vec<VerilogFile> {

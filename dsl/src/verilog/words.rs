@@ -50,7 +50,7 @@ const CPP_WORDS: &str = "\
     true try type_info typeid typename uint16_t uint32_t uint8_t using vector volatile wchar_t \
     xor_eq";
 
-fn is_keyword(name: &str) -> bool {
+pub(crate) fn is_keyword(name: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> =
         LazyLock::new(|| STANDARD_WORDS.split(' ').chain(TOOL_WORDS.split(' ')).collect());
     WORDS.contains(name)
@@ -61,7 +61,7 @@ pub(crate) fn is_cpp_word(name: &str) -> bool {
     WORDS.contains(name)
 }
 
-fn is_identifier(name: &str) -> bool {
+pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -4,7 +4,7 @@ mod clocks;
 mod delays;
 
 pub(crate) use clocks::clocks_with_logic;
-use gatesmith_dsl::netlist::{Definition, Direction, Mapping, Netlist};
+use gatesmith_dsl::netlist::{Definition, Direction, Mapping, Netlist, Site};
 use gatesmith_dsl::netlist::{NodeId, Op, Port, Scope};
 use gatesmith_synth::Origin;
 
@@ -47,10 +47,13 @@ pub fn origins(netlist: &Netlist) -> Vec<Origin> {
     for scope in netlist.scopes() {
         let module = scope.module;
         let nets = module.sites.nets.iter().filter(|&&(node, _)| !is_alias(module, node));
-        let nets = nets.filter_map(|&(node, site)| Some((module.name_of(node)?, site)));
+        let line = |site: &Site| format!("{}:{}", site.file(), site.line());
+        let nets = nets.filter_map(|(node, site)| {
+            let place = module.sites.places.get(node).cloned();
+            Some((module.name_of(*node)?, place.unwrap_or_else(|| line(site))))
+        });
         let memory_names = module.memories.iter().map(|memory| memory.name.as_str());
-        for (name, site) in nets.chain(memory_names.zip(module.sites.memories.iter().copied())) {
-            let place = format!("{}:{}", site.file(), site.line());
+        for (name, place) in nets.chain(memory_names.zip(module.sites.memories.iter().map(line))) {
             origins.push(Origin { path: path_to(&scope, name), place });
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use gatesmith_dsl::internal::{Declared, Found};
 use gatesmith_dsl::netlist::Direction;
 
-use crate::Result;
-use crate::externals::{Declared, Found};
+use crate::{Result, SimError};
 
 /// What an instance has in its source.
 #[derive(Default)]
@@ -36,8 +36,8 @@ pub(crate) fn check(program: &str, top: &str, externals: &[Declared]) -> Result<
     for external in externals {
         let Some(instance) = instances.get(&format!("{top}.{}", external.path)) else { continue };
         // A parameter may set a port's width, so its fault is the one to report.
-        external.compare_parameters(&instance.parameters)?;
-        external.compare(&instance.ports)?;
+        external.compare_parameters(&instance.parameters).map_err(SimError::External)?;
+        external.compare(&instance.ports).map_err(SimError::External)?;
     }
     Ok(())
 }

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use gatesmith_dsl::internal::parameter;
+use gatesmith_dsl::internal::{Found, parameter};
 use gatesmith_dsl::netlist::Direction;
 use gatesmith_tools::{read_text, run};
 
 use super::build::verilator;
-use crate::Result;
-use crate::externals::Found;
 use crate::harness::Sources;
+use crate::{Result, SimError};
 
 /// Translates each external module of the `sources` in `folder` as a top of its own, whose C++
 /// header lists its ports. No other listing of them is common to Verilator's versions.
@@ -28,7 +27,8 @@ pub(crate) fn check(folder: &Path, sources: &Sources) -> Result<()> {
         // A module that reaches above itself by name cannot stand alone, though it runs.
         if run(&mut command).is_ok() {
             let header = read_text(&folder.join("ports/Vports.h"))?;
-            external.compare(&header.lines().filter_map(port).collect::<Vec<_>>())?;
+            let found = Vec::from_iter(header.lines().filter_map(port));
+            external.compare(&found).map_err(SimError::External)?;
         }
     }
     Ok(())

@@ -6,12 +6,13 @@ mod words;
 
 use gatesmith_aig::{Lit, Parts, SymbolKind};
 use gatesmith_dsl::Circuit;
+use gatesmith_dsl::internal::{Opaque, see_into};
 use gatesmith_dsl::netlist::{CheckKind, Direction, Flat, Netlist, Port, Scope};
 use rustc_hash::FxHashMap;
 
-use crate::Result;
 use crate::error::require;
 use crate::prove::query::Numbered;
+use crate::{Error, Result};
 use gates::Gates;
 
 /// The most gates, by an estimate made before any is built.
@@ -43,7 +44,9 @@ struct Observed {
 
 /// The circuit as an and-inverter graph, in which a cycle is a clock's edge.
 pub fn export<Io>(circuit: &Circuit<Io>, shown: Exported) -> Result<Parts> {
-    let netlist = circuit.netlist();
+    let netlist = &see_into(circuit.netlist()).map_err(|Opaque { module, cause, .. }| {
+        Error::Invalid(format!("AIGER cannot hold `{module}`, which is external Verilog: {cause}"))
+    })?;
     refuse_what_aiger_lacks(netlist)?;
     let scopes = netlist.scopes();
     let flat = Flat::new(&scopes);
@@ -63,8 +66,6 @@ pub fn export<Io>(circuit: &Circuit<Io>, shown: Exported) -> Result<Parts> {
 }
 
 fn refuse_what_aiger_lacks(netlist: &Netlist) -> Result<()> {
-    let external = netlist.first_external().map_or("", |module| &module.name);
-    require!(external.is_empty(), "AIGER cannot hold `{external}`, which is external Verilog");
     let pad = netlist.top().ports.iter().find(|port| port.direction == Direction::Inout);
     let pad = pad.map_or("", |port| &port.name);
     require!(pad.is_empty(), "AIGER cannot hold `{pad}`, which is a pad");

@@ -5,8 +5,9 @@ use std::path::Path;
 use gatesmith_tools::{Tool, read, run, write_whole};
 use regex_lite::Regex;
 
+use super::FOLDER;
 use super::sdf::{Hop, Sdf, Setup};
-use super::{FOLDER, YOSYS};
+use crate::YOSYS;
 use crate::error::require;
 use crate::{Board, Error, Result};
 

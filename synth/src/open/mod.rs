@@ -31,7 +31,6 @@ pub use area::Area;
 pub(crate) use gowin::YOWASP_YOSYS;
 pub(crate) use part::nextpnr_device;
 pub(crate) use pins::pin_constraints;
-pub use yosys::YOSYS;
 
 use crate::build::Build;
 use crate::flow::remove_stale;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use gatesmith_tools::{FileError, Tool, read, write_whole};
+use gatesmith_tools::{FileError, YOSYS, read, write_whole};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -13,14 +13,6 @@ use super::{Area, gowin};
 use crate::project::is_system_verilog;
 use crate::{
     ClockSource, Direction, Error, Family, LogicUnit, Project, Result, Vendor, externals, progress,
-};
-
-/// Yosys, which proofs need too.
-pub const YOSYS: Tool = Tool {
-    programs: &["yosys"],
-    package: "the package yosys",
-    enables: "area estimates, the open flow and proofs",
-    version_flag: "-V",
 };
 
 pub(super) const NETLIST: &str = "netlist.json";

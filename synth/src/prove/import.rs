@@ -6,10 +6,10 @@ use super::clocks::Clocks;
 use super::flip_flop::{AsyncReset, FlipFlop};
 use super::graph::constant;
 use super::model::{Memory, Model, Read, Register, Source, Write};
-use super::yosys::{Bit, Cell, Gates};
 use crate::error::require;
 use crate::{Error, Result};
 use gatesmith_aig::Lit;
+use gatesmith_dsl::internal::yosys_json::{Bit, Cell, Module as Gates};
 use gatesmith_dsl::netlist::Edge;
 
 const GATES: [&str; 6] = ["$_NOT_", "$_AND_", "$_OR_", "$_XOR_", "$_XNOR_", "$_MUX_"];
@@ -116,6 +116,12 @@ impl<'a> Import<'a> {
     }
 
     fn refuse_what_has_no_model(&self) -> Result<()> {
+        for (name, memory) in &self.gates.memories {
+            require!(
+                memory.start_offset >= 0,
+                "a proof cannot model the negative addresses of `{name}`"
+            );
+        }
         for (name, cell) in &self.gates.cells {
             let kind = cell.kind.as_str();
             let is_modelled = match kind {
@@ -135,15 +141,7 @@ impl<'a> Import<'a> {
     }
 
     fn declare_registers(&mut self) {
-        let mut inits = FxHashMap::default();
-        for net in self.gates.netnames.values() {
-            let digits = net.attributes.init.chars().rev().map(Bit::Constant);
-            for (bit, digit) in net.bits.iter().zip(digits) {
-                if let Some(value) = digit.known() {
-                    inits.insert(bit, value);
-                }
-            }
-        }
+        let inits = FxHashMap::from_iter(self.gates.inits());
         // Twins become one, so that a check's copy of a register tells induction its value.
         let mut twins = FxHashMap::default();
         for (cell, kind) in self.flip_flop_cells() {
@@ -163,23 +161,17 @@ impl<'a> Import<'a> {
         }
     }
 
-    fn memory_of(&self, cell: &Cell) -> usize {
-        let id = cell.text("MEMID");
-        let is_it = |name: &String| name == id || Some(name.as_str()) == id.strip_prefix('\\');
-        self.gates.memories.keys().position(is_it).expect("Yosys lists the memory of every port")
-    }
-
     fn declare_memories(&mut self) {
         self.model.memories.extend(self.gates.memories.values().map(|memory| Memory {
             width: memory.width,
-            addresses: memory.start_offset..memory.start_offset + memory.size,
+            addresses: memory.start_offset as u64..memory.start_offset as u64 + memory.size,
             init: Default::default(),
             writes: Vec::new(),
         }));
         let mut inits = self.cells(&[INIT]);
         inits.sort_by_key(|cell| cell.number("PRIORITY"));
         for cell in inits {
-            let index = self.memory_of(cell);
+            let index = self.gates.memory_of(cell);
             let Memory { width, init, .. } = &mut self.model.memories[index];
             let digits = cell.port("ADDR").iter().rev().map(|bit| bit.known() == Some(true));
             let first = digits.fold(0, |number, digit| number << 1 | u64::from(digit));
@@ -251,7 +243,7 @@ impl<'a> Import<'a> {
 
     /// Past either end of its memory, a read can give anything.
     fn read(&mut self, cell: &Cell) -> Vec<Lit> {
-        let memory = self.memory_of(cell);
+        let memory = self.gates.memory_of(cell);
         let address = self.word(cell.port("ADDR"));
         let Model { graph, memories, reads, .. } = &mut self.model;
         let Memory { width, addresses, .. } = &memories[memory];
@@ -290,7 +282,7 @@ impl<'a> Import<'a> {
         let mut writes = self.cells(&[WRITE]);
         writes.sort_by_key(|cell| cell.number("PORTID"));
         for cell in writes {
-            let memory = self.memory_of(cell);
+            let memory = self.gates.memory_of(cell);
             let edge = self.edge(cell.port("CLK"), edge_of_write(cell))?;
             let address = self.word(cell.port("ADDR"));
             let mut enables = self.word(cell.port("EN"));

@@ -1,90 +1,14 @@
 //! Has Yosys turn Verilog into gates, flip-flops and memory ports.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use gatesmith_dsl::VerilogFile;
+use gatesmith_dsl::internal::yosys_json::{Design, Module as Gates};
 use gatesmith_dsl::netlist::Netlist;
 use gatesmith_tools::{read, write_whole};
-use serde::Deserialize;
 
 use crate::project::is_system_verilog;
 use crate::{Error, Result, YOSYS, external_instances, externals, progress};
-
-/// What `write_json` says of a module; see `help write_json`.
-#[derive(Deserialize)]
-pub(crate) struct Gates {
-    pub cells: BTreeMap<String, Cell>,
-    #[serde(default)]
-    pub memories: BTreeMap<String, Memory>,
-    pub netnames: BTreeMap<String, Net>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Cell {
-    #[serde(rename = "type")]
-    pub kind: String,
-    parameters: BTreeMap<String, String>,
-    connections: BTreeMap<String, Vec<Bit>>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Memory {
-    pub width: usize,
-    pub start_offset: u64,
-    pub size: u64,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Net {
-    pub hide_name: u8,
-    pub bits: Vec<Bit>,
-    pub attributes: NetAttributes,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct NetAttributes {
-    /// Most significant bit first.
-    #[serde(default)]
-    pub init: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
-#[serde(untagged)]
-pub(crate) enum Bit {
-    Wire(usize),
-    /// `0`, `1`, `x` or `z`.
-    Constant(char),
-}
-
-impl Bit {
-    pub(crate) fn known(self) -> Option<bool> {
-        match self {
-            Self::Constant('0') => Some(false),
-            Self::Constant('1') => Some(true),
-            _ => None,
-        }
-    }
-}
-
-impl Cell {
-    pub(crate) fn port(&self, name: &str) -> &[Bit] {
-        self.connections.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    pub(crate) fn text(&self, parameter: &str) -> &str {
-        self.parameters.get(parameter).map_or("", String::as_str)
-    }
-
-    pub(crate) fn number(&self, parameter: &str) -> u64 {
-        u64::from_str_radix(self.text(parameter), 2).unwrap_or(0)
-    }
-}
-
-#[derive(Deserialize)]
-struct Design {
-    modules: BTreeMap<String, Gates>,
-}
 
 /// Reads `files`, which are the Verilog of `netlist`, working in the empty folder `dir`.
 pub(crate) fn gates(

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
 use super::{Writer, ram_port};
 use crate::RamStyle;
-use crate::netlist::{Memory, Op};
+use crate::netlist::{Clocked, Memory, Op};
 use crate::verilog::plan::Plan;
 use crate::verilog::text::{literal, range};
 
@@ -16,7 +17,8 @@ const LONGEST_LOOP: u64 = 4096;
 
 impl Writer<'_> {
     pub(super) fn declare_memory(&mut self, memory: &Memory) {
-        let has_two_writers = memory.ports.iter().filter(|port| !port.lanes.is_empty()).count() > 1;
+        let has_two_writers = memory.ports.iter().filter(|port| !port.lanes.is_empty()).count() > 1
+            || memory.writes.windows(2).any(|pair| pair[0].clock != pair[1].clock);
         if has_two_writers {
             self.out.code("/* verilator lint_off MULTIDRIVEN */");
         }
@@ -36,12 +38,17 @@ impl Writer<'_> {
         if !memory.ports.is_empty() {
             return ram_port::write(&self.plan, memory, &mut self.out);
         }
-        let Some(first) = memory.writes.first() else { return };
+        for clock in IndexSet::<Clocked>::from_iter(memory.writes.iter().map(|write| write.clock)) {
+            self.writes_on(clock, memory);
+        }
+    }
+
+    fn writes_on(&mut self, clock: Clocked, memory: &Memory) {
         let plan = &self.plan;
-        let head = format!("always @({}) begin", plan.event(first.clock));
+        let head = format!("always @({}) begin", plan.event(clock));
         self.out.gap();
         self.out.block(&head, "end", |out| {
-            for write in &memory.writes {
+            for write in memory.writes.iter().filter(|write| write.clock == clock) {
                 let word = format!("{}[{}]", memory.name, plan.address(write.address));
                 let end = write.low + plan.module.node(write.data).width;
                 let lane = Plan::select(&word, memory.width, write.low..end);
