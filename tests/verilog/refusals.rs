@@ -109,6 +109,7 @@ fn what_yosys_would_pass_over_is_refused() {
 fn yosys_own_errors_get_a_line() {
     are_refused("syntax error", &["assign w = ;"]);
     are_refused("`missing'", &["missing u (w);"]);
+    are_refused("absent.hex", &["reg m [0:1]; initial $readmemh(\"absent.hex\", m);"]);
     are_refused("$finish", &["always @(posedge clk) if (rst) $finish;"]);
 }
 
@@ -130,6 +131,31 @@ fn what_changes_no_signal_or_is_hidden_from_synthesis_gets_a_warning() {
         "given.sv:3: `$display` prints nothing",
     ];
     assert_eq!(import(&module(body)).unwrap().warnings(), warnings);
+}
+
+#[test]
+fn what_a_simulator_takes_otherwise_gets_a_warning() {
+    let warnings =
+        |body: &str| import(&module(&format!("{body} assign w = 0;"))).unwrap().warnings();
+    for (body, cause) in [
+        ("always @(a) if (rst) y = a; else y = 0;", "`rst` is not in this block's list"),
+        ("always @(rst) begin y = 0; y[a[1:0]] = rst; end", "`a` is not in"),
+        ("initial y = a;", "`a` gives an initial value"),
+        ("logic [3:0] v = ~a; always @* y = v;", "`a` gives an initial value"),
+        ("always @(posedge clk) unique case (a) 1: y <= 1; endcase", "give it a `default`"),
+        ("always @* (* full_case *) case (a) 1: y = 1; endcase", "give it a `default`"),
+        ("always @* case (a) /* synopsys full_case */ 1: y = 1; endcase", "give it a `default`"),
+    ] {
+        let found = warnings(body).concat();
+        assert!(found.starts_with("given.sv:3: ") && found.contains(cause), "{body}: {found}");
+    }
+    for body in [
+        "reg t, u; always @(a or rst) begin {t, u} = a; y = t == rst ? u : 0; end",
+        "localparam logic [3:0] K = 3; reg [3:0] v = K; initial y = K;",
+        "always @* unique case (a) 1: y = 1; default: y = 2; endcase",
+    ] {
+        assert_eq!(warnings(body), [""; 0], "{body}");
+    }
 }
 
 #[test]

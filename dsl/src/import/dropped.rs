@@ -1,8 +1,8 @@
 //! Finds in the source what Yosys would pass over, or take for something else.
 
+use super::misread;
 use super::tokens::Token;
 use super::yosys::Dialect;
-use crate::verilog::words::is_keyword;
 
 /// Each has its place in front.
 #[derive(Default)]
@@ -25,10 +25,12 @@ pub(super) fn find(tokens: &[Token], in_use: &[&str], dialect: Dialect) -> Findi
             }
         } else if is_pragma(token, "translate_on") {
             is_hidden = false;
-        } else if is_in_use && !is_hidden && !token.is_comment() {
+        } else if is_in_use && !is_hidden {
             code.push(*token);
         }
     }
+    findings.warnings.extend(misread::warnings(&code));
+    code.retain(|token| !token.is_comment());
     findings.add_statements(&code);
     findings
 }
@@ -59,12 +61,11 @@ impl Findings {
                 "initial" | "task" | "function" | "module" => is_in_always = false,
                 _ => {}
             }
-            let next = code.get(index + 1).map_or("", |next| next.text);
             let fault = match text {
                 "#" if is_delay(&code[..index]) => "a delay".to_owned(),
                 "specify" => "a `specify` block, which gives delays,".to_owned(),
                 "tran" => "a `tran` switch".to_owned(),
-                "bind" if is_name(next) => "`bind`".to_owned(),
+                "bind" if code.get(index + 1).is_some_and(Token::is_name) => "`bind`".to_owned(),
                 "$readmemh" | "$readmemb" if is_in_always => format!("`{text}` outside `initial`"),
                 _ if is_in_always && PRINTS.iter().any(|task| text.starts_with(task)) => {
                     self.warnings.push(format!("{}: `{text}` prints nothing", token.place()));
@@ -79,11 +80,6 @@ impl Findings {
 
 const PRINTS: [&str; 4] = ["$display", "$write", "$strobe", "$monitor"];
 
-fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '\\')
-        && !is_keyword(text)
-}
-
 /// Whether a `#` after `before` is a delay. Parameters have one too, after the name of a module.
 fn is_delay(before: &[Token]) -> bool {
     let back = |count: usize| before.len().checked_sub(count).map_or("", |at| before[at].text);
@@ -91,5 +87,5 @@ fn is_delay(before: &[Token]) -> bool {
     let is_event = back(2) == "@";
     // As in `module m import p::*; #(parameter W = 1)`.
     let follows_import = back(1) == ";" && back(3) == ":" && back(4) == ":";
-    !(is_name(back(1)) && !is_label && !is_event || follows_import)
+    !(before.last().is_some_and(Token::is_name) && !is_label && !is_event || follows_import)
 }

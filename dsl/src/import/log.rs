@@ -4,17 +4,19 @@ use indexmap::IndexSet;
 
 use super::dropped::Findings;
 use super::tokens::{self, Token};
-use super::yosys::WRAPPER;
+use super::yosys::{Job, WRAPPER};
 
 const DUMP_START: &str = "-- Verilog code after preprocessor --\n";
 const DUMP_END: &str = "-- END OF DUMP --\n";
 const ELABORATED: &str = "Generating RTLIL representation for module `";
 
 /// Parts of the warnings that are of no matter, or that we give better ourselves.
-const IDLE_WARNINGS: [&str; 10] = [
+const IDLE_WARNINGS: [&str; 12] = [
     "Replacing memory",
     "Replacing floating point parameter",
     "converting real value",
+    "Resizing cell port",
+    "is assigned in a continuous assignment",
     "tri-state logic",
     "outside initial block is unsupported",
     "Encountered `",
@@ -86,8 +88,8 @@ impl Log {
         (self.error().is_none(), passes, line)
     }
 
-    /// Adds its warnings and its error, from the reading of the module `top`.
-    pub(super) fn add_findings(&self, tokens: &[Token], top: &str, findings: &mut Findings) {
+    /// Adds its warnings and its error, from the run of `job`.
+    pub(super) fn add_findings(&self, tokens: &[Token], job: &Job, findings: &mut Findings) {
         let in_use = self.modules_in_use();
         let mut used = tokens.to_vec();
         used.retain(|token| in_use.contains(&token.module));
@@ -100,14 +102,8 @@ impl Log {
             }
         }
         if let Some(error) = self.marked("ERROR: ").last().filter(|_| self.error().is_some()) {
-            let sets_local = error.text.contains("in defparam")
-                && tokens.iter().all(|token| token.text != "defparam");
-            let is_ours =
-                sets_local || error.text.contains(WRAPPER) || error.place.contains(WRAPPER);
-            findings.faults.push(match is_ours {
-                true => wrapper_fault(error.text, top, tokens),
-                false => error.placed(&used),
-            });
+            let fault = fault_of_job(error.text, job, tokens);
+            findings.faults.push(fault.unwrap_or_else(|| error.placed(&used)));
         }
     }
 }
@@ -129,21 +125,26 @@ fn fault_behind(warning: &str) -> Option<String> {
     }
 }
 
-/// The module or a parameter that was asked for is not there.
-fn wrapper_fault(error: &str, top: &str, tokens: &[Token]) -> String {
-    let after = |words| error.split_once(words).map(|(_, name)| name);
-    if let Some(name) = after("a parameter named ").or(after("object for defparam ")) {
-        return format!("`{top}` has no parameter `{}`", name.trim_matches(['\'', '`', '.', '!']));
+/// What is wrong, if `error` says that the module or a parameter that was asked for is not there.
+fn fault_of_job(error: &str, job: &Job, tokens: &[Token]) -> Option<String> {
+    let top = job.module;
+    for (name, _) in job.parameters {
+        let endings = [format!("a parameter named '{name}'."), format!("for defparam `{name}`!")];
+        if endings.iter().any(|ending| error.ends_with(ending)) {
+            return Some(format!("`{top}` has no parameter `{name}`"));
+        }
     }
-    if error.contains("in defparam") {
-        return format!("a `localparam` of `{top}` cannot be set");
+    if error.starts_with("Module name in defparam") && !job.parameters.is_empty() {
+        return Some(format!("a `localparam` of `{top}` cannot be set"));
     }
     let modules = IndexSet::<&str>::from_iter(tokens.iter().map(|token| token.module));
     let modules = Vec::from_iter(modules.into_iter().filter(|name| !name.is_empty()));
     match modules[..] {
-        [] => format!("there is no module `{top}` in the sources, nor any other"),
-        _ if modules.contains(&top) => error.to_owned(),
-        _ => format!("there is no module `{top}`; the sources have `{}`", modules.join("`, `")),
+        _ if modules.contains(&top) || !error.contains(WRAPPER) => None,
+        [] => Some(format!("there is no module `{top}` in the sources, nor any other")),
+        _ => {
+            Some(format!("there is no module `{top}`; the sources have `{}`", modules.join("`, `")))
+        }
     }
 }
 
@@ -161,7 +162,8 @@ impl Message<'_> {
             return format!("{}: {text}", self.place);
         }
         let first_use = |name| tokens.iter().find(|token| token.name() == name);
-        match quoted(self.text).find_map(first_use) {
+        let task = self.text.split(['\\', '.']).find(|word| word.starts_with("$readmem"));
+        match quoted(self.text).chain(task).find_map(first_use) {
             Some(token) => format!("{}: {text}", token.place()),
             None if self.place.is_empty() => text,
             None => format!("{}: {text}", self.place.trim_end_matches(":0")),

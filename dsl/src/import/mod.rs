@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! text ─▶ yosys ─▶ cells ─▶ graph, clocks and ports ─▶ build ─▶ a draft, lowered like any other
-//!           └─ log ─▶ tokens ─▶ dropped: what Yosys passes over without a word
+//!           └─ log ─▶ tokens ─▶ dropped and misread: what Yosys does without a word
 //! ```
 
 mod build;
@@ -15,6 +15,7 @@ pub(crate) mod externals;
 mod graph;
 pub mod json;
 mod log;
+mod misread;
 mod ports;
 mod tokens;
 mod yosys;

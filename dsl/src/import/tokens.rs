@@ -1,5 +1,7 @@
 //! The words and signs of preprocessed Verilog, each with its file, line and module.
 
+use crate::verilog::words::is_keyword;
+
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
     /// A name, a number, a string, a comment, or one other character.
@@ -17,6 +19,11 @@ impl Token<'_> {
 
     pub(super) fn is_comment(&self) -> bool {
         self.text.starts_with("/*")
+    }
+
+    pub(super) fn is_name(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '\\')
+            && !is_keyword(self.text)
     }
 
     /// Its text, without the backslash of an escaped name.

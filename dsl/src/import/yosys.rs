@@ -87,7 +87,7 @@ impl Job<'_> {
         }
         let tokens = log.tokens();
         let mut findings = dropped::find(&tokens, &log.modules_in_use(), self.dialect);
-        log.add_findings(&tokens, self.module, &mut findings);
+        log.add_findings(&tokens, self, &mut findings);
         refuse_any(findings.faults)?;
         let mut design = parse(&read(&folder.join("cells.json"))?)?;
         let instance = take(&mut design, WRAPPER)?.cells.into_values().next();
