@@ -2,7 +2,7 @@
 
 use gatesmith_dsl::netlist::{CheckKind, Edge};
 
-use crate::interface::CheckInfo;
+use crate::interface::{CheckGroup, CheckInfo};
 use crate::ports::Pins;
 use crate::{Result, Sim, SimError};
 
@@ -13,6 +13,21 @@ pub(crate) struct Tick {
     pub pin: usize,
     /// How many cycles of it are past.
     pub cycle: u64,
+}
+
+impl CheckGroup {
+    /// Counts the covers that are hit, or finds the first assertion that is false.
+    pub(crate) fn judge(&self, conditions: u64, hits: &mut [u64]) -> Option<&CheckInfo> {
+        if !self.covers {
+            return self.checks.get(conditions.trailing_ones() as usize);
+        }
+        let mut left = conditions;
+        while left != 0 {
+            hits[left.trailing_zeros() as usize] += 1;
+            left &= left - 1;
+        }
+        None
+    }
 }
 
 impl Pins {
@@ -46,11 +61,7 @@ impl Pins {
     fn judge_group(&mut self, index: usize, cycle: u64) -> Result<()> {
         let conditions = self.read(self.interface.groups[index].pin)?[0];
         let group = &self.interface.groups[index];
-        if group.covers {
-            for (bit, count) in self.hits[index].iter_mut().enumerate() {
-                *count += conditions >> bit & 1;
-            }
-        } else if let Some(failed) = group.checks.get(conditions.trailing_ones() as usize) {
+        if let Some(failed) = group.judge(conditions, &mut self.hits[index]) {
             let CheckInfo { kind, name, instance, location } = failed.clone();
             return Err(match kind {
                 CheckKind::Assume => SimError::Assumption { name, instance, cycle, location },

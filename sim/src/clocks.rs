@@ -138,7 +138,29 @@ impl Sim {
 
     /// Takes `count` steps.
     pub fn run(&mut self, count: u64) -> Result<()> {
-        (0..count).try_for_each(|_| self.step())
+        // The last is an ordinary step, as is one that fails.
+        let taken = self.run_unattended(count.saturating_sub(1))?;
+        (taken..count).try_for_each(|_| self.step())
+    }
+
+    /// Takes up to `count` steps in one call to the engine, if nothing has to act between them.
+    /// Returns how many.
+    fn run_unattended(&mut self, count: u64) -> Result<u64> {
+        let [clock] = &mut self.clocks[..] else { return Ok(0) };
+        if !self.drivers.is_empty() || !self.pins.is_unwatched() {
+            return Ok(0);
+        }
+        let pin = self.pins.interface.clocks[0].pin;
+        let mut tick = Tick { clock: 0, pin, cycle: clock.edges };
+        let outcome = self.pins.run(&mut tick, clock.edges.saturating_add(count));
+        let taken = tick.cycle - clock.edges;
+        if taken > 0 {
+            clock.edges += taken;
+            clock.next_edge += taken * clock.period;
+            self.now = clock.next_edge - clock.period;
+            self.steps += taken;
+        }
+        outcome.map(|()| taken)
     }
 
     /// Steps until `done`, or times out. `awaited` says what for, in the error.

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::Result;
 use crate::checks::Tick;
+use crate::interface::CheckGroup;
 use crate::verilator::{CXX, VERILATOR};
 
 /// A simulator.
@@ -12,8 +13,9 @@ use crate::verilator::{CXX, VERILATOR};
 #[non_exhaustive]
 pub enum Engine {
     /// Built in. It needs no tool and starts at once, and it runs the netlist, not the Verilog.
+    /// With the feature `jit`, a long run becomes machine code.
     Native,
-    /// Compiles the emitted Verilog to C++; the fastest once built.
+    /// Compiles the emitted Verilog to C++.
     Verilator,
     /// Interprets the emitted Verilog, with unknown values.
     Icarus,
@@ -72,4 +74,30 @@ pub(crate) trait Backend: Send {
     /// Gives a settled model a pulse on each of these clocks at once. A timed one has its clock
     /// pins written instead.
     fn pulse(&mut self, clocks: &[Tick]) -> Result<()>;
+
+    /// Pulses a lone clock, and counts its cycles, until `end` or until an assertion would fail.
+    /// Being here, the loop is compiled for each engine, with no dynamic call in it.
+    fn run(
+        &mut self,
+        tick: &mut Tick,
+        end: u64,
+        groups: &[CheckGroup],
+        hits: &mut [Vec<u64>],
+    ) -> Result<()> {
+        while tick.cycle < end {
+            self.settle()?;
+            // The covers come last, so none is counted for a cycle that is not taken.
+            for (group, hits) in groups.iter().zip(&mut *hits) {
+                let mut conditions = [0];
+                if !self.read(group.pin, &mut conditions)
+                    || group.judge(conditions[0], hits).is_some()
+                {
+                    return Ok(());
+                }
+            }
+            self.pulse(&[*tick])?;
+            tick.cycle += 1;
+        }
+        Ok(())
+    }
 }

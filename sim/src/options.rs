@@ -10,10 +10,9 @@ use crate::engine::Backend;
 use crate::externals::netlist_for;
 use crate::harness::Sources;
 use crate::icarus::Icarus;
-use crate::native::Native;
 use crate::watchdog::Watchdog;
 use crate::wiring::Wiring;
-use crate::{Engine, Result, Sim, SimError, verilator};
+use crate::{Engine, Result, Sim, SimError, native, verilator};
 
 /// Settings for a [`Sim`].
 #[derive(Debug, Clone)]
@@ -26,6 +25,7 @@ pub struct SimOptions {
     pub(crate) patience: u64,
     hang_timeout: Duration,
     optimize: bool,
+    compile_after: Option<u64>,
     cache: Option<PathBuf>,
 }
 
@@ -41,6 +41,7 @@ impl SimOptions {
             patience: 100_000,
             hang_timeout: Duration::from_secs(120),
             optimize: true,
+            compile_after: None,
             cache: None,
         }
     }
@@ -82,6 +83,14 @@ impl SimOptions {
         Self { optimize: false, ..self }
     }
 
+    /// Has `native` stop and compile after exactly this many clock edges, and again after each
+    /// 16 times as many: 0 compiles once, at the start, and `u64::MAX` never. Left alone, it compiles
+    /// in the background once a run is long enough to gain. No result depends on it. It needs the
+    /// feature `jit`.
+    pub fn compile_after(self, edges: u64) -> Self {
+        Self { compile_after: Some(edges), ..self }
+    }
+
     /// Where Verilator models are kept. By default that is `$GATESMITH_CACHE`, or else
     /// `gatesmith` in the user's cache folder.
     pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
@@ -102,7 +111,8 @@ impl SimOptions {
         let interface = Arc::new(wiring.interface.clone());
         let backend: Box<dyn Backend> = match self.engine {
             Engine::Native => {
-                Box::new(Native::new(&scopes, &wiring, self.random_start.then_some(self.seed)))
+                let seed = self.random_start.then_some(self.seed);
+                native::start(&scopes, &wiring, seed, self.compile_after)?
             }
             Engine::Icarus => {
                 // Only external Verilog can hang, and a large netlist may well be this slow.

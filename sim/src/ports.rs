@@ -1,12 +1,12 @@
 //! A model's pins: finding them, and reading and writing their values.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use gatesmith_dsl::internal::{is_part_of_port, port_position};
 use gatesmith_dsl::netlist::Role;
 use gatesmith_dsl::{Enum, Pad, Scalar, Sig, Signed, State};
+use rustc_hash::FxHashMap;
 
 use crate::checks::Tick;
 use crate::engine::Backend;
@@ -79,8 +79,8 @@ impl PortRef for &str {
 pub struct Pins {
     pub(crate) interface: Arc<Interface>,
     backend: Box<dyn Backend>,
-    by_position: HashMap<u32, usize>,
-    by_name: HashMap<String, usize>,
+    by_position: FxHashMap<u32, usize>,
+    by_name: FxHashMap<String, usize>,
     spans: Vec<Range<usize>>,
     values: Vec<u64>,
     settled: bool,
@@ -101,8 +101,8 @@ impl Pins {
         interface: Arc<Interface>,
         wave: Option<Wave>,
     ) -> Self {
-        let mut by_position = HashMap::new();
-        let mut by_name = HashMap::new();
+        let mut by_position = FxHashMap::default();
+        let mut by_name = FxHashMap::default();
         let mut spans = Vec::new();
         let mut end = 0;
         for (index, pin) in interface.pins.iter().enumerate() {
@@ -221,5 +221,19 @@ impl Pins {
         self.settle()?;
         self.settled = false;
         self.backend.pulse(clocks)
+    }
+
+    /// Whether its checks are all that looks at a step.
+    pub(crate) fn is_unwatched(&self) -> bool {
+        self.timeline.is_none()
+            && self.recording.is_none()
+            && self.wave.is_none()
+            && self.outsides.is_empty()
+    }
+
+    /// See [`Backend::run`].
+    pub(crate) fn run(&mut self, tick: &mut Tick, end: u64) -> Result<()> {
+        self.settled = false;
+        self.backend.run(tick, end, &self.interface.groups, &mut self.hits)
     }
 }

@@ -112,6 +112,10 @@ impl Drivers {
         Ok(())
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
     pub(crate) fn moved(&self, driver: usize) -> u64 {
         self.ends[driver].moved
     }

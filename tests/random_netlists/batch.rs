@@ -9,7 +9,7 @@ use gatesmith::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::common::{adhoc, start};
+use crate::common::adhoc;
 use crate::hardware::Ports;
 use crate::model::{Model, Resets};
 use crate::pad_model::Drive;
@@ -18,6 +18,26 @@ use crate::recipe::{Edge, Features, Recipe, value};
 /// Netlists in one model, so that they share the compiler's start-up.
 pub(crate) const BATCH: u64 = 50;
 const CYCLES: usize = 16;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Simulator {
+    Interpreter,
+    /// Machine code, which takes over from the interpreter after so many edges.
+    Compiled(u64),
+    Verilator,
+    Icarus,
+}
+
+impl Simulator {
+    pub(crate) fn options(self) -> SimOptions {
+        match self {
+            Self::Interpreter => SimOptions::new(Engine::Native).compile_after(u64::MAX),
+            Self::Compiled(edges) => SimOptions::new(Engine::Native).compile_after(edges),
+            Self::Verilator => SimOptions::new(Engine::Verilator),
+            Self::Icarus => SimOptions::new(Engine::Icarus),
+        }
+    }
+}
 
 pub(crate) struct Batch {
     first_seed: u64,
@@ -73,10 +93,10 @@ impl Batch {
     }
 
     /// Describes the first disagreement with the models of its recipes.
-    pub(crate) fn compare(&self, engine: Engine) -> Option<String> {
+    pub(crate) fn compare(&self, simulator: Simulator) -> Option<String> {
         // Shown if anything below panics.
-        println!("batch {} on {engine}", self.first_seed);
-        let mut sim = start(&self.circuit, engine);
+        println!("batch {} on {simulator:?}", self.first_seed);
+        let mut sim = simulator.options().quick_build().start(&self.circuit).unwrap();
         let mut members = Vec::new();
         for ((recipe, ports), seed) in
             self.recipes.iter().zip(self.circuit.io()).zip(self.first_seed..)
@@ -92,11 +112,11 @@ impl Batch {
             members.iter_mut().for_each(|member| member.poke_data(&mut sim));
             for member in &members {
                 if let Err(error) = member.check(&mut sim) {
-                    return Some(format!("seed {} on {engine}: {error}", member.seed));
+                    return Some(format!("seed {} on {simulator:?}: {error}", member.seed));
                 }
             }
             if let Err(error) = if edge == Edge::Rising { sim.rise() } else { sim.fall() } {
-                return Some(format!("batch {} on {engine}: {error}", self.first_seed));
+                return Some(format!("batch {} on {simulator:?}: {error}", self.first_seed));
             }
             members.iter_mut().for_each(|member| member.step(edge));
         }

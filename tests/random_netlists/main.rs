@@ -1,4 +1,4 @@
-//! Random netlists over every operator, memory, edge, reset and pad: the three engines and an
+//! Random netlists over every operator, memory, edge, reset and pad: the engines and an
 //! independent model agree, and every tool takes the Verilog without a warning.
 //!
 //! `GATESMITH_NETLISTS=0..10000` chooses other seeds than the usual sample.
@@ -6,6 +6,7 @@
 mod batch;
 #[path = "../common/mod.rs"]
 mod common;
+mod compiled;
 mod hardware;
 mod model;
 mod operators;
@@ -16,7 +17,7 @@ mod recipe;
 
 use std::ops::Range;
 
-use batch::{BATCH, Batch};
+use batch::{BATCH, Batch, Simulator};
 use common::assert_clean;
 use gatesmith::prelude::*;
 use pads::Style;
@@ -36,10 +37,12 @@ fn batches(seeds: Range<u64>) -> impl Iterator<Item = Batch> {
 }
 
 #[test]
-fn the_three_engines_agree_with_the_model() {
+fn the_engines_agree_with_the_model() {
+    use Simulator::*;
+    let simulators = [Interpreter, Compiled(0), Verilator, Icarus];
     let mut disagreements = Vec::new();
     for batch in batches(seeds(SAMPLE)) {
-        for found in Engine::ALL.iter().filter_map(|&engine| batch.compare(engine)) {
+        for found in simulators.iter().filter_map(|&simulator| batch.compare(simulator)) {
             let folder = format!("{}/netlists{}", env!("CARGO_TARGET_TMPDIR"), disagreements.len());
             Project::new(&batch.circuit).emit(&folder).unwrap();
             eprintln!("{found}; see {folder}");
@@ -57,14 +60,21 @@ fn every_tool_takes_the_verilog() {
 #[test]
 fn writing_the_verilog_and_importing_it_changes_no_result() {
     for batch in batches(seeds(SAMPLE)) {
-        assert_eq!(batch.imported().compare(Engine::Native), None);
+        assert_eq!(batch.imported().compare(Simulator::Interpreter), None);
     }
 }
 
 #[test]
-fn many_more_agree_on_the_native_engine() {
+fn many_more_agree_on_the_interpreter() {
     for batch in batches(seeds(1_000_000..1_001_000)) {
-        assert_eq!(batch.compare(Engine::Native), None);
+        assert_eq!(batch.compare(Simulator::Interpreter), None);
+    }
+}
+
+#[test]
+fn machine_code_takes_over_at_any_edge() {
+    for (batch, edges) in batches(seeds(2_000_000..2_000_100)).zip([1, 3, 0].into_iter().cycle()) {
+        assert_eq!(batch.compare(Simulator::Compiled(edges)), None);
     }
 }
 
@@ -90,7 +100,7 @@ fn the_sample_has_every_operator_memory_and_reset() {
 fn is_caught(fault: impl Fn(&mut Recipe)) {
     let differs = |mut batch: Batch| {
         batch.recipes.iter_mut().for_each(&fault);
-        batch.compare(Engine::Native).is_some()
+        batch.compare(Simulator::Interpreter).is_some()
     };
     assert!(batches(BATCH..5 * BATCH).any(differs));
 }

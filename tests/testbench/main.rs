@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod compiled;
 mod emitted;
 mod failures;
 mod i2c;

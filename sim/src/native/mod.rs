@@ -1,197 +1,157 @@
-//! The built-in engine: the flattened netlist as a list of word operations.
+//! The built-in engine, which runs the flattened netlist: in an interpreter at first, and with the
+//! feature `jit` as machine code once that pays.
 
-mod compile;
-mod narrow;
+mod interpreter;
+#[cfg(feature = "jit")]
+mod jit;
 mod prepare;
-mod wide;
 
-use std::ops::Range;
+use gatesmith_dsl::netlist::{Edge, Scope};
 
 use crate::Result;
 use crate::checks::Tick;
 use crate::engine::Backend;
-use crate::words;
-use narrow::Instruction;
-use wide::WideOp;
+use crate::wiring::Wiring;
+use interpreter::Interpreter;
+use prepare::{Prepared, edge_number};
 
-/// Where a value lives among the words.
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    start: u32,
-    width: u32,
-}
+/// A design's state and logic. The logic follows the inputs and the state whenever it is needed.
+trait Model: Send {
+    fn write(&mut self, pin: usize, value: &[u64]);
 
-impl Slot {
-    fn words(self) -> Range<usize> {
-        self.start as usize..self.start as usize + words::count(self.width)
+    /// No logic reads a clock, so none has to follow.
+    fn write_clock(&mut self, pin: usize, level: u64);
+
+    fn read(&mut self, pin: usize, value: &mut [u64]);
+
+    /// Takes these [edges](edge_number) at once.
+    fn take_edges(&mut self, edges: &[usize]);
+
+    /// Applies together all that are active, since one may end another. Says if a value changed.
+    fn apply_async_resets(&mut self) -> bool;
+
+    /// Comes before each use that follows a change, so that it may become a quicker model.
+    fn improve(&mut self) -> Result<()> {
+        Ok(())
     }
 }
 
-struct Ram {
-    words: Vec<u64>,
-    /// The 64-bit words in each of its own.
-    stride: usize,
-}
-
-impl Ram {
-    /// Where a word is, if the address is within the depth.
-    fn span(&self, address: u64) -> Option<Range<usize>> {
-        let start = address as usize * self.stride;
-        (start < self.words.len()).then_some(start..start + self.stride)
-    }
-}
-
-struct RamWrite {
-    ram: usize,
-    enable: usize,
-    address: usize,
-    data: Slot,
-    low: u32,
-}
-
-/// One word of a register, and the word that it loads.
-struct Load {
-    register: u32,
-    next: u32,
-}
-
-/// What happens at one clock's edge.
-#[derive(Default)]
-struct Edge {
-    loads: Vec<Load>,
-    writes: Vec<RamWrite>,
-}
-
-/// A clock pin, and what happens at its edges.
-#[derive(Default)]
 struct Clock {
-    word: usize,
-    /// Its level when the model last settled.
+    is_high: bool,
+    /// Its level when time last passed.
     was_high: bool,
-    rising: Edge,
-    falling: Edge,
 }
 
-/// A register takes `value` at once while the word `active` is 1.
-struct AsyncReset {
-    active: usize,
-    register: Slot,
-    value: Slot,
-}
-
-#[derive(Default)]
-pub(crate) struct Native {
-    values: Vec<u64>,
-    pins: Vec<Slot>,
-    /// By pin.
-    is_clock: Vec<bool>,
-    /// Logic that no input reaches, which need not run again after a poke.
-    state_logic: Vec<Instruction>,
-    input_logic: Vec<Instruction>,
-    wide_ops: Vec<WideOp>,
-    rams: Vec<Ram>,
+/// Turns the clocks' levels and pulses into a model's edges.
+struct Native<M> {
+    model: M,
     clocks: Vec<Clock>,
-    async_resets: Vec<AsyncReset>,
-    loaded: Vec<u64>,
-    state_settled: bool,
-    inputs_settled: bool,
+    /// For each pin.
+    clock_at: Vec<Option<usize>>,
+    /// For each edge, whether anything happens at it.
+    is_busy: Vec<bool>,
+    /// Those being taken. It is kept for its room.
+    edges: Vec<usize>,
+    /// Nothing has changed since the asynchronous resets last acted.
+    is_steady: bool,
 }
 
-impl Backend for Native {
-    fn write(&mut self, pin: usize, value: &[u64]) {
-        self.values[self.pins[pin].words()].copy_from_slice(value);
-        // No logic reads a clock.
-        self.inputs_settled &= self.is_clock[pin];
+/// With a seed, what has no power-up value starts at random.
+pub(crate) fn start(
+    scopes: &[Scope],
+    wiring: &Wiring,
+    seed: Option<u64>,
+    compile_after: Option<u64>,
+) -> Result<Box<dyn Backend>> {
+    let design = Prepared::new(scopes, wiring);
+    let is_busy = design.busy_edges();
+    let interpreter = Interpreter::new(&design, seed);
+    match compile_after {
+        Some(u64::MAX) => Ok(Native::boxed(interpreter, wiring, is_busy)),
+        #[cfg(feature = "jit")]
+        _ => {
+            Ok(Native::boxed(jit::Tiers::new(design, interpreter, compile_after)?, wiring, is_busy))
+        }
+        #[cfg(not(feature = "jit"))]
+        None => Ok(Native::boxed(interpreter, wiring, is_busy)),
+        #[cfg(not(feature = "jit"))]
+        Some(_) => Err(crate::SimError::Misuse("`compile_after` needs the feature `jit`".into())),
+    }
+}
+
+impl<M: Model + 'static> Native<M> {
+    fn boxed(model: M, wiring: &Wiring, is_busy: Vec<bool>) -> Box<dyn Backend> {
+        let mut clocks = Vec::new();
+        let mut clock_at = vec![None; wiring.interface.pins.len()];
+        for clock in &wiring.interface.clocks {
+            clock_at[clock.pin] = Some(clocks.len());
+            clocks.push(Clock { is_high: false, was_high: false });
+        }
+        Box::new(Self { model, clocks, clock_at, is_busy, edges: Vec::new(), is_steady: false })
     }
 
+    fn take_edges(&mut self) {
+        self.edges.retain(|&edge| self.is_busy[edge]);
+        if !self.edges.is_empty() {
+            self.model.take_edges(&self.edges);
+            self.edges.clear();
+            self.is_steady = false;
+        }
+    }
+}
+
+impl<M: Model + 'static> Backend for Native<M> {
+    fn write(&mut self, pin: usize, value: &[u64]) {
+        if let Some(clock) = self.clock_at[pin] {
+            self.clocks[clock].is_high = value[0] == 1;
+            self.model.write_clock(pin, value[0]);
+        } else {
+            self.model.write(pin, value);
+            self.is_steady = false;
+        }
+    }
+
+    #[inline]
     fn read(&mut self, pin: usize, value: &mut [u64]) -> bool {
-        value.copy_from_slice(&self.values[self.pins[pin].words()]);
+        self.model.read(pin, value);
         true
     }
 
+    #[inline]
     fn settle(&mut self) -> Result<()> {
-        self.run_logic();
-        Ok(())
+        self.model.improve()
     }
 
-    /// Takes the edges of the clock pins that were written, before any logic follows.
+    /// Takes the edges of the clock pins that were written.
     fn wait(&mut self, _picoseconds: u64) -> Result<()> {
-        let Self { clocks, values, rams, loaded, .. } = self;
-        let mut edges = Vec::new();
-        for clock in clocks {
-            let is_high = values[clock.word] == 1;
-            if std::mem::replace(&mut clock.was_high, is_high) != is_high {
-                edges.push(if is_high { &clock.rising } else { &clock.falling });
+        for (index, clock) in self.clocks.iter_mut().enumerate() {
+            if std::mem::replace(&mut clock.was_high, clock.is_high) != clock.is_high {
+                let edge = if clock.is_high { Edge::Rising } else { Edge::Falling };
+                self.edges.push(edge_number(index, edge));
             }
         }
-        edges.retain(|edge| !edge.loads.is_empty() || !edge.writes.is_empty());
-        take_edges(edges.iter().copied(), values, rams, loaded);
-        self.state_settled &= edges.is_empty();
-        if !(self.state_settled && self.inputs_settled) {
-            self.run_logic();
-            while self.apply_async_resets() {
-                self.run_logic();
-            }
+        self.take_edges();
+        if !self.is_steady {
+            self.model.improve()?;
+            while self.model.apply_async_resets() {}
+            self.is_steady = true;
         }
         Ok(())
     }
 
+    #[inline]
     fn pulse(&mut self, clocks: &[Tick]) -> Result<()> {
-        let edges = clocks.iter().map(|tick| &self.clocks[tick.clock].rising);
-        take_edges(edges, &mut self.values, &mut self.rams, &mut self.loaded);
-        self.state_settled &= clocks.is_empty();
+        if let [only] = clocks {
+            let edge = edge_number(only.clock, Edge::Rising);
+            if self.is_busy[edge] {
+                self.model.take_edges(&[edge]);
+            }
+            return Ok(());
+        }
+        for tick in clocks {
+            self.edges.push(edge_number(tick.clock, Edge::Rising));
+        }
+        self.take_edges();
         Ok(())
-    }
-}
-
-impl Native {
-    fn run_logic(&mut self) {
-        if !self.state_settled {
-            self.state_settled = true;
-            narrow::run(&self.state_logic, &mut self.values, &self.wide_ops, &self.rams);
-        }
-        self.inputs_settled = true;
-        narrow::run(&self.input_logic, &mut self.values, &self.wide_ops, &self.rams);
-    }
-
-    /// Applies together all that are active, since one may end another. Says if a value changed.
-    fn apply_async_resets(&mut self) -> bool {
-        let values = &mut self.values;
-        let has_effect = |reset: &&AsyncReset| {
-            values[reset.active] == 1
-                && values[reset.register.words()] != values[reset.value.words()]
-        };
-        let acting: Vec<_> = self.async_resets.iter().filter(has_effect).collect();
-        for reset in &acting {
-            values.copy_within(reset.value.words(), reset.register.start as usize);
-        }
-        self.state_settled &= acting.is_empty();
-        !acting.is_empty()
-    }
-}
-
-/// Everything is read, into `loaded`, before any register changes.
-fn take_edges<'a>(
-    edges: impl Iterator<Item = &'a Edge> + Clone,
-    values: &mut [u64],
-    rams: &mut [Ram],
-    loaded: &mut Vec<u64>,
-) {
-    loaded.clear();
-    for edge in edges.clone() {
-        loaded.extend(edge.loads.iter().map(|load| values[load.next as usize]));
-        for write in edge.writes.iter().filter(|write| values[write.enable] == 1) {
-            let ram = &mut rams[write.ram];
-            let Some(span) = ram.span(values[write.address]) else { continue };
-            let data = &values[write.data.words()];
-            words::copy_bits(&mut ram.words[span], write.low, data, 0, write.data.width);
-        }
-    }
-    let mut loaded = &loaded[..];
-    for edge in edges {
-        for (load, &value) in edge.loads.iter().zip(loaded) {
-            values[load.register as usize] = value;
-        }
-        loaded = &loaded[edge.loads.len()..];
     }
 }

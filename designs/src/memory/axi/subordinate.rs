@@ -7,8 +7,9 @@ use crate::memory::{Port, Request};
 
 impl Axi {
     /// Serves AXI4 from a memory port, with no latency. Reads and write bursts take turns.
+    #[doc(hidden)]
     #[named]
-    pub(crate) fn serve(self, m: &Module, Port { request, response }: Port) {
+    pub fn serve(self, m: &Module, Port { request, response }: Port) {
         let Self { aw, w, b, ar, r } = self;
         let shape = request.data.shape();
         let is_committed = m.reg(bit()).reset(0);

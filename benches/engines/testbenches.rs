@@ -1,40 +1,14 @@
-//! How soon each engine starts, and how fast it runs, on a pipeline of adds and maxima.
+//! How soon each engine starts, and how fast it runs under a testbench that acts in every cycle.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use gatesmith::prelude::*;
 
-struct Pipeline {
-    stages: u32,
-}
-
-#[derive(Clone, Copy, Bundle)]
-struct PipelineIo {
-    #[input]
-    word: Sig,
-    result: Sig,
-}
-
-impl Design for Pipeline {
-    type Io = PipelineIo;
-
-    fn io(&self) -> PipelineIo {
-        PipelineIo { word: bits(16), result: bits(16) }
-    }
-
-    fn build(&self, m: &Module, io: PipelineIo) {
-        let stage = |before: Sig, index: u32| {
-            let held = m.reg(bits(16)).reset(0);
-            held.next((before + (index * 997 + 1)).max(held ^ io.word));
-            held
-        };
-        io.result.drive((0..self.stages).fold(io.word, stage));
-    }
-}
+use crate::designs::{Pipeline, PipelineIo};
 
 /// Pokes, steps and peeks in each cycle. Returns the cycles a second, and what came out.
-fn run(sim: &mut Sim, io: PipelineIo, cycles: u64) -> Result<(f64, u64), SimError> {
+fn run_in_steps(sim: &mut Sim, io: PipelineIo, cycles: u64) -> Result<(f64, u64), SimError> {
     let start = Instant::now();
     let mut signature = 0u64;
     for cycle in 0..cycles {
@@ -64,7 +38,7 @@ fn run_in_processes(sim: &mut Sim, io: PipelineIo, cycles: u64) -> Result<f64, S
     Ok(cycles as f64 / start.elapsed().as_secs_f64())
 }
 
-fn main() -> Result<(), SimError> {
+pub(crate) fn run() -> Result<(), SimError> {
     let cache = tempfile::tempdir().unwrap();
     let start = |engine, circuit: &Circuit<PipelineIo>| -> Result<(Sim, Duration), SimError> {
         let began = Instant::now();
@@ -77,10 +51,10 @@ fn main() -> Result<(), SimError> {
     let mut signatures = Vec::new();
     for &engine in Engine::ALL {
         let (mut sim, started) = start(engine, &circuit)?;
-        let (mut best, signature) = run(&mut sim, circuit.io(), 2_000)?;
+        let (mut best, signature) = run_in_steps(&mut sim, circuit.io(), 2_000)?;
         let mut best_in_processes = run_in_processes(&mut sim, circuit.io(), 2_000)?;
         for _ in 0..if engine == Engine::Icarus { 0 } else { 50 } {
-            best = best.max(run(&mut sim, circuit.io(), 20_000)?.0);
+            best = best.max(run_in_steps(&mut sim, circuit.io(), 20_000)?.0);
             let in_processes = run_in_processes(&mut sim, circuit.io(), 20_000)?;
             best_in_processes = best_in_processes.max(in_processes);
         }

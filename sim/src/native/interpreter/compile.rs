@@ -1,61 +1,52 @@
 //! From the netlist to the interpreter's program.
 
-use gatesmith_dsl::netlist::{self, BinaryOp, Clocked, Flat, Memory, Node, NodeId, Op, Reduction};
-use gatesmith_dsl::netlist::{Scope, Usage};
+use gatesmith_dsl::netlist::{BinaryOp, Clocked, Flat, Memory, Node, NodeId, Op, Reduction, Usage};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::narrow::{Code, Instruction};
 use super::wide::WideOp;
-use super::{AsyncReset, Clock, Edge, Load, Native, Ram, RamWrite, Slot, prepare};
-use crate::wiring::Wiring;
+use super::{AsyncReset, Edge, Interpreter, Load, Ram, RamWrite, Slot};
+use crate::native::prepare::Prepared;
 use crate::words;
 
 struct Compiler<'a> {
+    design: &'a Prepared,
     flat: &'a Flat,
-    native: Native,
-    slots: Vec<Slot>,
+    interpreter: Interpreter,
     follows_input: Vec<bool>,
     /// Where the state that has no power-up value comes from, unless it is zero.
     noise: Option<ChaCha8Rng>,
 }
 
-impl Native {
+impl Interpreter {
     /// With a seed, what has no power-up value starts at random.
-    pub(crate) fn new(scopes: &[Scope], wiring: &Wiring, seed: Option<u64>) -> Self {
-        let mut flat = Flat::new(scopes);
-        let pins = prepare::add_pins(&mut flat, wiring);
-        prepare::resolve_pads(&mut flat, wiring, &pins);
-        prepare::complete_async_resets(&mut flat);
-
+    pub(crate) fn new(design: &Prepared, seed: Option<u64>) -> Self {
+        let flat = &design.flat;
         let count = flat.nodes.len();
         let mut compiler = Compiler {
-            flat: &flat,
-            native: Self::default(),
-            slots: vec![Slot::default(); count],
+            design,
+            flat,
+            interpreter: Self { slots: vec![Slot::default(); count], ..Self::default() },
             follows_input: vec![false; count],
             noise: seed.map(noise),
         };
         for &id in &flat.sorted {
             compiler.node(id);
         }
-        compiler.native.pins = pins.iter().map(|pin| compiler.slots[pin.index()]).collect();
-        compiler.native.is_clock = wiring.interface.pins.iter().map(|pin| pin.is_clock()).collect();
-        for clock in &wiring.interface.clocks {
-            let word = compiler.native.pins[clock.pin].start as usize;
-            compiler.native.clocks.push(Clock { word, ..Clock::default() });
-        }
+        compiler.interpreter.pins = design.pins.iter().map(|&pin| compiler.slot(pin)).collect();
+        compiler.interpreter.edges.resize_with(design.edge_count(), Edge::default);
         compiler.registers();
         compiler.memories();
-        let mut native = compiler.native;
-        drop_unread(&mut native);
-        native
+        let mut interpreter = compiler.interpreter;
+        drop_unread(&mut interpreter);
+        interpreter
     }
 }
 
 impl Compiler<'_> {
     fn slot(&self, id: NodeId) -> Slot {
-        self.slots[id.index()]
+        self.interpreter.slots[id.index()]
     }
 
     /// The first word of a node's value.
@@ -73,16 +64,16 @@ impl Compiler<'_> {
         });
         self.follows_input[id.index()] = follows_input;
         if let Op::Pass(source) = *op {
-            self.slots[id.index()] = self.slot(source);
+            self.interpreter.slots[id.index()] = self.slot(source);
             return;
         }
-        let result = Slot { start: self.native.values.len() as u32, width: *width };
-        self.native.values.resize(result.words().end, 0);
-        self.slots[id.index()] = result;
+        let result = Slot { start: self.interpreter.values.len() as u32, width: *width };
+        self.interpreter.values.resize(result.words().end, 0);
+        self.interpreter.slots[id.index()] = result;
         match *op {
             Op::Input(_) | Op::Register(_) => {}
             Op::Const(ref constant) => {
-                words::store(&mut self.native.values[result.words()], &constant.value)
+                words::store(&mut self.interpreter.values[result.words()], &constant.value)
             }
             Op::Slice(source, low) if low % 64 + width <= 64 => {
                 let word = self.slot(source).start + low / 64;
@@ -92,8 +83,8 @@ impl Compiler<'_> {
             _ => {
                 let mut operands = Vec::new();
                 op.for_each_operand(|operand| operands.push(self.slot(operand)));
-                self.emit(id, Code::Wide, 64, [0, 0, self.native.wide_ops.len() as u32]);
-                self.native.wide_ops.push(WideOp { op: op.clone(), operands, result });
+                self.emit(id, Code::Wide, 64, [0, 0, self.interpreter.wide_ops.len() as u32]);
+                self.interpreter.wide_ops.push(WideOp { op: op.clone(), operands, result });
             }
         }
     }
@@ -102,8 +93,8 @@ impl Compiler<'_> {
         let instruction =
             Instruction { code, spare: (64 - width) as u8, result: self.slot(id).start, a, b, c };
         match self.follows_input[id.index()] {
-            true => self.native.input_logic.push(instruction),
-            false => self.native.state_logic.push(instruction),
+            true => self.interpreter.input_logic.push(instruction),
+            false => self.interpreter.state_logic.push(instruction),
         }
     }
 
@@ -164,24 +155,14 @@ impl Compiler<'_> {
     }
 
     fn edge_of(&mut self, clocked: Clocked) -> &mut Edge {
-        let word = self.word(clocked.node) as usize;
-        let clock = self.native.clocks.iter_mut().find(|clock| clock.word == word);
-        let clock = clock.expect("with no external module, every clock is a pin");
-        match clocked.edge {
-            netlist::Edge::Rising => &mut clock.rising,
-            netlist::Edge::Falling => &mut clock.falling,
-        }
+        &mut self.interpreter.edges[self.design.edge_of(clocked)]
     }
 
     fn registers(&mut self) {
         for register in &self.flat.registers {
             let slot = self.slot(register.node);
             let next = self.slot(register.next);
-            // A register that is never read got no slot.
-            if slot.width == 0 {
-                continue;
-            }
-            let value = &mut self.native.values[slot.words()];
+            let value = &mut self.interpreter.values[slot.words()];
             match (&register.init, &mut self.noise) {
                 (Some(init), _) => words::store(value, init),
                 (None, Some(noise)) => scramble(value, slot.width, noise),
@@ -190,7 +171,7 @@ impl Compiler<'_> {
             if let Some(reset) = register.async_reset {
                 let active = self.word(reset.signal) as usize;
                 let value = self.slot(reset.value);
-                self.native.async_resets.push(AsyncReset { active, register: slot, value });
+                self.interpreter.async_resets.push(AsyncReset { active, register: slot, value });
             }
             let edge = self.edge_of(register.clock);
             for (to, from) in slot.words().zip(next.words()) {
@@ -215,7 +196,7 @@ impl Compiler<'_> {
                     self.edge_of(write.clock).writes.push(compiled);
                 }
             }
-            self.native.rams.push(ram);
+            self.interpreter.rams.push(ram);
         }
     }
 
@@ -269,21 +250,21 @@ fn code_of(op: BinaryOp) -> Code {
 }
 
 /// Removes the inversions that every reader has absorbed.
-fn drop_unread(native: &mut Native) {
-    let mut read = vec![false; native.values.len()];
+fn drop_unread(interpreter: &mut Interpreter) {
+    let mut read = vec![false; interpreter.values.len()];
     let mut mark = |word: u32| read[word as usize] = true;
-    for instruction in native.state_logic.iter().chain(&native.input_logic) {
+    for instruction in interpreter.state_logic.iter().chain(&interpreter.input_logic) {
         mark(instruction.a);
         mark(instruction.b);
         if let Code::Mux = instruction.code {
             mark(instruction.c);
         }
     }
-    let operands = native.wide_ops.iter().flat_map(|op| &op.operands);
-    for slot in operands.chain(&native.pins) {
+    let operands = interpreter.wide_ops.iter().flat_map(|op| &op.operands);
+    for slot in operands.chain(&interpreter.pins) {
         mark(slot.start);
     }
-    for edge in native.clocks.iter().flat_map(|clock| [&clock.rising, &clock.falling]) {
+    for edge in &interpreter.edges {
         for load in &edge.loads {
             mark(load.next);
         }
@@ -293,7 +274,7 @@ fn drop_unread(native: &mut Native) {
             mark(write.data.start);
         }
     }
-    for program in [&mut native.state_logic, &mut native.input_logic] {
+    for program in [&mut interpreter.state_logic, &mut interpreter.input_logic] {
         program.retain(|step| !matches!(step.code, Code::Not) || read[step.result as usize]);
     }
 }
