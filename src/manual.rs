@@ -16,6 +16,8 @@ pages! {
     fixed_point "../docs/fixed-point.md",
     simulation "../docs/simulation.md",
     testbenches "../docs/testbenches.md",
+    coverage "../docs/coverage.md",
+    verilog "../docs/verilog.md",
     proofs "../docs/proofs.md",
     shell "../docs/shell.md",
     chips "../docs/chips.md",

@@ -8,7 +8,7 @@ use crate::draft::{self, Arm, Block, Chain, Context, Draft, Ending, Statement};
 use crate::netlist::{BinaryOp, NodeId, Op, Site};
 use crate::operand::{Given, encode};
 use crate::pattern::{Pattern, Taken};
-use crate::{Enum, Module, Sig, State, lit};
+use crate::{Enum, Module, Scalar, Sig, State, lit};
 
 /// A chain of conditions, of which the first that holds is taken.
 pub struct When {
@@ -19,6 +19,8 @@ pub struct When {
     remaining: NodeId,
     /// The same, whatever the enclosing arms do.
     none_yet: NodeId,
+    /// What the cover of the next arm is called, if it is to have one.
+    cover: Option<String>,
 }
 
 impl When {
@@ -28,7 +30,8 @@ impl When {
             draft.chains.push(Chain { arms: Vec::new(), exclusive, ending: Ending::Open });
             draft.blocks[draft.context.block].statements.push(Statement::Chain(chain));
             let guard = draft.context.guard;
-            Self { chain, outer: guard, remaining: guard, none_yet: draft.blocks[0].taken }
+            let none_yet = draft.blocks[0].taken;
+            Self { chain, outer: guard, remaining: guard, none_yet, cover: Some("arm".to_owned()) }
         })
     }
 
@@ -54,6 +57,9 @@ impl When {
         let alone = chain.exclusive && ending != Ending::Otherwise;
         let reached = if alone { self.outer } else { self.remaining };
         let guard = draft.gate(BinaryOp::And, reached, condition, site);
+        if let Some(text) = &self.cover {
+            draft.cover_arm(text, condition, guard, site);
+        }
         let missed = draft.push(Op::Not(condition), 1, site);
         self.remaining = draft.gate(BinaryOp::And, self.remaining, missed, site);
         let taken = match alone {
@@ -155,7 +161,8 @@ impl Switch {
 
     /// Applies `body` when no case does.
     #[track_caller]
-    pub fn otherwise<R>(self, body: impl FnOnce() -> R) {
+    pub fn otherwise<R>(mut self, body: impl FnOnce() -> R) {
+        self.when.cover.take_if(|_| self.taken.is_everything());
         self.when.otherwise(body);
     }
 }
@@ -193,7 +200,13 @@ impl Module {
     pub fn each_state<E: State>(&self, state: Enum<E>, mut body: impl FnMut(E)) {
         let site = Location::caller();
         let mut when = When::start(true);
-        for &(variant, _) in E::VARIANTS {
+        // The states of a register have covers of their own.
+        let is_register = draft::with(|draft| {
+            let node = draft.resolve(state.to_bits(), site);
+            matches!(draft.nodes[node.index()].op, Op::Register(_))
+        });
+        for &(variant, name) in E::VARIANTS {
+            when.cover = (!is_register).then(|| format!("arm for {name}"));
             when = when.arm(state.is(variant), Ending::Exhaustive, site, || body(variant));
         }
     }

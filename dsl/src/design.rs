@@ -78,9 +78,25 @@ pub fn elaborate<D: Design>(design: &D) -> Result<Circuit<D::Io>, DesignError> {
 /// Like [`elaborate`], with another name for the top module.
 #[track_caller]
 pub fn elaborate_as<D: Design>(design: &D, top: &str) -> Result<Circuit<D::Io>, DesignError> {
+    elaborate_top(design, top, Shared::default())
+}
+
+/// Like [`elaborate`], with a cover for each arm of a `when` or `switch`, and for each state and
+/// transition of a register that holds an enum. A simulation's `coverage` then counts them.
+#[track_caller]
+pub fn elaborate_with_coverage<D: Design>(design: &D) -> Result<Circuit<D::Io>, DesignError> {
+    elaborate_top(design, &design.name(), Shared { has_coverage: true, ..Shared::default() })
+}
+
+#[track_caller]
+fn elaborate_top<D: Design>(
+    design: &D,
+    top: &str,
+    shared: Shared,
+) -> Result<Circuit<D::Io>, DesignError> {
     let site = Location::caller();
     let setting = Setting { is_top: true, ..Setting::default() };
-    let (mut top, shape, shared) = define(design, top.to_owned(), Shared::default(), setting, site);
+    let (mut top, shape, shared) = define(design, top.to_owned(), shared, setting, site);
     let Shared { modules, mut problems, warnings, .. } = shared;
     let mut modules: Vec<Definition> = modules.into_iter().collect();
     let clashes = lower::name_modules(&mut top, &mut modules);

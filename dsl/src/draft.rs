@@ -42,6 +42,8 @@ pub(crate) struct Shared {
     pub warnings: IndexSet<Problem>,
     /// Those of imported Verilog, which start with their places in that.
     pub import_warnings: IndexSet<String>,
+    /// Each arm, state and transition gets a cover.
+    pub has_coverage: bool,
 }
 
 /// Where a module stands.
@@ -81,6 +83,8 @@ pub(crate) struct Draft {
     pub memories: Vec<Memory>,
     pub instances: Vec<netlist::Instance>,
     pub checks: Vec<Check>,
+    /// The covers of arms, states and transitions.
+    pub coverage: Vec<Check>,
     pub probes: Vec<Probe>,
     pub pads: Pads,
     pub tristates: Vec<Tristate>,

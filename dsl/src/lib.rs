@@ -12,6 +12,7 @@ mod bundle;
 mod clocked_read;
 mod clocking;
 mod control;
+mod coverage;
 mod design;
 mod domain;
 mod draft;
@@ -51,7 +52,7 @@ mod verilog;
 
 pub use bundle::{Bundle, Scalar};
 pub use control::{Switch, When};
-pub use design::{Circuit, Design, elaborate, elaborate_as};
+pub use design::{Circuit, Design, elaborate, elaborate_as, elaborate_with_coverage};
 pub use domain::Domain;
 pub use error::{DesignError, Problem};
 pub use external::{External, Parameter, Real};

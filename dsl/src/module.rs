@@ -140,10 +140,14 @@ impl Module {
 }
 
 impl Draft {
+    /// Like `reset`, for a check, which alone gives the module no reset port.
+    pub(crate) fn reset_so_far(&self) -> NodeId {
+        self.context.reset.unwrap_or(self.domains[self.context.domain].reset)
+    }
+
     pub(crate) fn check(&mut self, kind: CheckKind, name: &str, claim: NodeId, site: Site) {
         let context = self.context;
-        // Not `self.reset`: a check alone gives the module no reset port.
-        let reset = context.reset.unwrap_or(self.domains[context.domain].reset);
+        let reset = self.reset_so_far();
         let condition = if kind == CheckKind::Cover {
             let running = self.push(Op::Not(reset), 1, site);
             let applies = self.gate(BinaryOp::And, running, context.guard, site);

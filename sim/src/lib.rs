@@ -6,6 +6,7 @@ mod bench;
 mod build_script;
 mod checks;
 mod clocks;
+mod coverage;
 mod engine;
 mod error;
 mod externals;
@@ -31,6 +32,7 @@ mod words;
 
 pub use bench::Sim;
 pub use build_script::verilate;
+pub use coverage::CoverPoint;
 pub use engine::Engine;
 pub use error::{Result, SimError};
 pub use options::SimOptions;

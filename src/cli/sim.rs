@@ -6,11 +6,11 @@ use std::time::Instant;
 use serde_json::{Map, Value, json};
 
 use super::flags::in_place_of_fields;
-use super::output::cell;
+use super::output::{cell, line};
 use super::{Output, Task, Verdict, generate};
 use crate::designs::verilog::RandomRun;
-use crate::dsl::{Design, elaborate};
-use crate::sim::{Engine, Sim, SimOptions, Tested};
+use crate::dsl::{Design, elaborate, elaborate_with_coverage};
+use crate::sim::{CoverPoint, Engine, Sim, SimOptions, Tested};
 use crate::{Generator, Result};
 
 /// From this many cycles on, a Verilator model is worth optimising.
@@ -31,6 +31,9 @@ pub(crate) struct Simulate {
     /// Record the waveforms
     #[arg(long, global = true, value_name = "FILE")]
     vcd: Option<PathBuf>,
+    /// List the arms, states and transitions that the test never reached
+    #[arg(id = "later.coverage", long = "coverage", global = true)]
+    coverage: bool,
 }
 
 /// Options for a run of the length that a test or a stimulus has.
@@ -56,12 +59,19 @@ fn values_of(ports: &[String], sim: &mut Sim) -> Result<Map<String, Value>> {
     ports.iter().map(value).collect()
 }
 
+fn list_unreached(points: &[CoverPoint]) -> Result<()> {
+    let unreached = Vec::from_iter(points.iter().filter(|point| point.hits == 0));
+    line(format!("\n{} of {} points were never reached", unreached.len(), points.len()))?;
+    unreached.iter().try_for_each(|point| line(format!("{}: {}", point.location, point.name)))
+}
+
 impl Task for Simulate {
     fn run<G: Generator>(&self, generator: G, output: Output) -> Result<Verdict> {
         let started = Instant::now();
         let (design, _) = generate(generator)?;
         let verilog = design.as_known_design().and_then(|it| it.downcast_ref::<RandomRun>());
-        let circuit = elaborate(&design)?;
+        let circuit =
+            if self.coverage { elaborate_with_coverage(&design) } else { elaborate(&design) }?;
         let engine =
             self.engine.or(self.random_start.then_some(Engine::Native)).unwrap_or_default();
         let is_long = verilog.is_some_and(|run| run.cycles >= LONG_RUN);
@@ -83,17 +93,24 @@ impl Task for Simulate {
             summary["compile_seconds"] = json!(compile_time.as_secs_f64());
             outputs = Some(values_of(&verilog.results(), &mut sim)?);
         }
+        let coverage = self.coverage.then(|| sim.coverage());
         sim.finish()?;
         let mut whole = summary.clone();
         if let Some(outputs) = outputs {
-            let line = |(name, value): (&String, &Value)| format!("{name}={}", cell(value));
-            summary["outputs"] = json!(Vec::from_iter(outputs.iter().map(line)));
+            let shown = |(name, value): (&String, &Value)| format!("{name}={}", cell(value));
+            summary["outputs"] = json!(Vec::from_iter(outputs.iter().map(shown)));
             whole["outputs"] = outputs.into();
         }
         let mut warnings = Vec::from_iter(design.warnings().into_iter().map(in_place_of_fields));
         warnings.extend(circuit.warnings().iter().map(ToString::to_string));
         whole["warnings"] = json!(warnings);
+        if let Some(points) = &coverage {
+            whole["coverage"] = json!(points);
+        }
         output.show_as(&whole, &summary)?;
+        if let Some(points) = coverage.filter(|_| !output.json) {
+            list_unreached(&points)?;
+        }
         Ok(passed.into())
     }
 }

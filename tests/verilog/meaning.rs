@@ -210,6 +210,28 @@ fn assertions_are_proved_under_the_assumptions() {
 }
 
 #[test]
+fn a_formal_reading_knows_the_past_the_first_cycle_and_free_constants() {
+    let text = "module given(input clk, clear, input [3:0] a, output reg [3:0] y);
+        wire [3:0] any = $anyconst;
+        initial assume (clear);
+        always @(posedge clk or posedge clear)
+            if (clear) y <= 0;
+            else begin y <= a; assert (!clear); end
+        always @(posedge clk) if (!$initstate) begin
+            assert (any == $past(any));
+            assert (y == $past(a) || y == 0);
+            assert (any != 9);
+        end
+        always @* if ($initstate) assert (y == 0);
+        endmodule";
+    let imported = Verilog::new("given").source_text("given.v", text).define("FORMAL", "").import();
+    let proof = gatesmith::prove(&elaborate(&imported.unwrap()).unwrap()).unwrap();
+    let unproved = proof.properties.iter().filter(|it| it.status != PropertyStatus::Proved);
+    assert_eq!(Vec::from_iter(unproved.map(|it| &it.location)), ["given.v:10"]);
+    assert_eq!(proof.properties.len(), 5);
+}
+
+#[test]
 fn a_register_with_an_asynchronous_reset_has_no_power_up_value_but_its_own() {
     let text = "module given(input clk, clear, output reg [3:0] y);
         always @(posedge clk or posedge clear) if (clear) y <= 5; else y <= y;

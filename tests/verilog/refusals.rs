@@ -172,6 +172,7 @@ fn a_module_a_parameter_or_a_reset_that_is_not_there_is_named() {
         (of("given; shell"), "cannot be written as a Verilog name"),
         (of("given").define("A", "1\nmodule"), "must be one line"),
         (Verilog::new("given"), "`given` has no source"),
+        (of("m").source_text("m.v", "module m; m u (); endmodule"), "itself"),
     ] {
         assert_has(&verilog.import().unwrap_err().to_string(), &[cause]);
     }

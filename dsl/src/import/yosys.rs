@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gatesmith_tools::{FileError, Scratch, YOSYS, read, run, write_whole};
+use gatesmith_tools::{FileError, Scratch, ToolError, YOSYS, read, run, write_whole};
 
 use super::log::Log;
 use super::{Result, VerilogError, dropped, json, refuse_any};
@@ -132,6 +132,11 @@ impl Job<'_> {
             run(YOSYS.command()?.args(["-q", "-q", "-l"]).arg(&log).arg("-s").arg(script));
         match (outcome, read(&log).map(|text| Log::new(&text))) {
             (Err(_), Ok(log)) if log.error().is_some() => Ok(log),
+            (Err(ToolError::Failed(_, status, _)), _) if status.code().is_none() => {
+                let cause = "as it does if a module holds itself without end";
+                let module = self.module;
+                Err(VerilogError::Refused(format!("Yosys died on `{module}` ({status}), {cause}")))
+            }
             (Err(failure), _) => Err(failure.into()),
             (Ok(_), log) => Ok(log?),
         }

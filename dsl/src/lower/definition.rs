@@ -235,6 +235,9 @@ impl Folded {
             *node = self.new_id(*node);
         }
         module.checks = take(&mut draft.checks);
+        // What the design's parameters rule out is no gap in a test.
+        draft.coverage.retain(|cover| self.can_be_high(self.new_id(cover.condition)));
+        module.checks.append(&mut draft.coverage);
         for check in &mut module.checks {
             check.condition = self.new_id(check.condition);
             check.clock = check.clock.map(|clock| clock.map(|old| self.new_id(old)));

@@ -1,6 +1,7 @@
 //! From a draft to a checked [`Definition`].
 
 mod attributes;
+mod coverage;
 mod crossings;
 mod definition;
 mod drivers;
@@ -47,6 +48,9 @@ pub(crate) fn lower(mut draft: Draft, name: String, about: String) -> (Definitio
     lowering.complete_ports();
     lowering.check_port_names();
     lowering.resolve_drivers();
+    if lowering.draft.shared.has_coverage {
+        lowering.cover_state_machines();
+    }
     let gray_inputs = lowering.check_gray_codes();
     lowering.apply_enables_and_resets();
     let mut sorted = lowering.sort();
