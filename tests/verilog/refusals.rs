@@ -97,6 +97,9 @@ fn what_yosys_would_pass_over_is_refused() {
     are_refused("`$random`", &["always @(posedge clk) y <= $random;"]);
     are_refused("`$time`", &["always @(posedge clk) y <= $time;"]);
     are_refused("hierarchical name `u.q`", &["other u (.d(rst)); assign w = u.q;"]);
+    let in_reset = "always @(posedge clk, posedge rst) \
+        if (rst) begin y <= 0; assert (a != 1); end else y <= a;";
+    are_refused("asynchronous reset", &[in_reset]);
     are_refused("`bind`", &["bind given other u (rst, w);"]);
     are_refused("`tran`", &["tran joint (w, rst);"]);
     are_refused("black box", &["box u (w);"]);
@@ -172,7 +175,7 @@ fn a_module_a_parameter_or_a_reset_that_is_not_there_is_named() {
         (of("given; shell"), "cannot be written as a Verilog name"),
         (of("given").define("A", "1\nmodule"), "must be one line"),
         (Verilog::new("given"), "`given` has no source"),
-        (of("m").source_text("m.v", "module m; m u (); endmodule"), "itself"),
+        (of("m").source_text("m.v", "module m; m u (); endmodule"), "recursive"),
     ] {
         assert_has(&verilog.import().unwrap_err().to_string(), &[cause]);
     }

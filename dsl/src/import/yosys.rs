@@ -18,7 +18,7 @@ pub(super) const WRAPPER: &str = "gatesmith_wrapper";
 
 /// No `opt` pass may run that gives an `x` whatever value suits it, since versions differ in that.
 /// Without `parallel_case`, the first arm that matches wins, as in a simulator. `opt_reduce` finds
-/// the bits of a memory that are written together.
+/// the bits of a memory that are written together. Yosys 0.23's `proc` can leave an empty process.
 const PASSES: &str = "
     attrmap -remove parallel_case
     setattr -unset keep_hierarchy
@@ -26,6 +26,7 @@ const PASSES: &str = "
     setattr -unset src * %C
     setattr -set keep_hierarchy 1 -set keep 1 gatesmith_wrapper/t:*
     proc -noopt
+    proc_clean
     flatten
     delete t:$print t:$scopeinfo
     opt_reduce
@@ -133,7 +134,7 @@ impl Job<'_> {
         match (outcome, read(&log).map(|text| Log::new(&text))) {
             (Err(_), Ok(log)) if log.error().is_some() => Ok(log),
             (Err(ToolError::Failed(_, status, _)), _) if status.code().is_none() => {
-                let cause = "as it does if a module holds itself without end";
+                let cause = "as it does on a recursive instance with no end";
                 let module = self.module;
                 Err(VerilogError::Refused(format!("Yosys died on `{module}` ({status}), {cause}")))
             }

@@ -50,20 +50,33 @@ impl Builder<'_> {
 
     fn claim(&self, cell: &Cell) -> Claim {
         let event = self.event_of(cell);
-        let mut applies = self.input(cell, "EN");
-        if cell.flag("TRG_ENABLE") && event.is_none() {
-            applies = applies
-                & match cell.port("TRG") {
-                    [] => self.is_first_cycle(),
-                    [_] => lit(0, 1),
-                    _ => {
-                        let cause = "nothing else has this assertion's clock, so it is not known";
-                        self.refuse(Reader::Cell(cell), cause.to_owned());
-                        lit(0, 1)
-                    }
-                };
+        let in_its_block = match cell.port("TRG") {
+            _ if !cell.flag("TRG_ENABLE") => lit(1, 1),
+            [] => self.is_first_cycle(),
+            [_] => lit(event.is_some(), 1),
+            _ => self.outside_async_resets(cell),
+        };
+        Claim {
+            holds: self.input(cell, "A"),
+            applies: self.input(cell, "EN") & in_its_block,
+            event,
         }
-        Claim { holds: self.input(cell, "A"), applies, event }
+    }
+
+    /// In a block with asynchronous resets, Yosys gives a check the logic of the clock's arm alone.
+    fn outside_async_resets(&self, cell: &Cell) -> Sig {
+        if self.event_of(cell).is_none() || cell.port("EN")[0].known() == Some(false) {
+            let cause = "a check in an asynchronous reset's arm, or on no register's clock,";
+            self.refuse(Reader::Cell(cell), format!("{cause} cannot be imported"));
+        }
+        let mut is_outside = lit(1, 1);
+        for (&trigger, level) in cell.port("TRG").iter().zip(cell.digits("TRG_POLARITY")) {
+            if !self.graph.is_clock(trigger, &self.roles.clocks) {
+                let both = self.value(&[trigger, level], Reader::Cell(cell));
+                is_outside = is_outside & both.parity();
+            }
+        }
+        is_outside
     }
 
     /// Before `$check`, Yosys put a clocked assertion after registers, and so a cycle late.
