@@ -127,14 +127,16 @@ impl<'a> Clocked<'a> {
         let mut sources = Vec::new();
         let mut pending = bits.to_vec();
         while let Some(bit) = pending.pop() {
-            match self.graph.cell_of(bit) {
-                Some((cell, _)) if !cell.is_register() => {
-                    if seen.insert(cell.output()[0]) {
-                        pending.extend(cell.inputs());
-                    }
-                }
-                _ if self.graph.driver(bit).is_some() && seen.insert(bit) => sources.push(bit),
-                _ => {}
+            let logic = self.graph.cell_of(bit).filter(|(cell, _)| !cell.is_register());
+            // All the bits of a cell's output follow all of its inputs.
+            if self.graph.driver(bit).is_none()
+                || !seen.insert(logic.map_or(bit, |(cell, _)| cell.output()[0]))
+            {
+                continue;
+            }
+            match logic {
+                Some((cell, _)) => pending.extend(cell.inputs()),
+                None => sources.push(bit),
             }
         }
         sources

@@ -1,5 +1,7 @@
 //! Finds in the source what Yosys would pass over, or take for something else.
 
+use rustc_hash::FxHashSet;
+
 use super::misread;
 use super::tokens::Token;
 use super::yosys::Dialect;
@@ -12,7 +14,7 @@ pub(super) struct Findings {
 }
 
 /// Looks through the modules `in_use`, and whatever is outside any.
-pub(super) fn find(tokens: &[Token], in_use: &[&str], dialect: Dialect) -> Findings {
+pub(super) fn find(tokens: &[Token], in_use: &FxHashSet<&str>, dialect: Dialect) -> Findings {
     let mut findings = Findings::default();
     let mut code = Vec::new();
     let mut is_hidden = false;
@@ -87,5 +89,6 @@ fn is_delay(before: &[Token]) -> bool {
     let is_event = back(2) == "@";
     // As in `module m import p::*; #(parameter W = 1)`.
     let follows_import = back(1) == ";" && back(3) == ":" && back(4) == ":";
-    !(before.last().is_some_and(Token::is_name) && !is_label && !is_event || follows_import)
+    let follows_module = before.last().is_some_and(Token::is_name) && !is_label && !is_event;
+    !follows_module && !follows_import
 }

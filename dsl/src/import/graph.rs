@@ -149,9 +149,7 @@ impl<'a> Graph<'a> {
                 match self.driver(bit) {
                     _ if bit == FLOATING => pending.push(index),
                     Some(Driver::Cell { index: source, .. }) if !self.pads.contains(&bit) => {
-                        if readers[source].last() != Some(&index) {
-                            readers[source].push(index);
-                        }
+                        readers[source].push(index);
                     }
                     _ => {}
                 }

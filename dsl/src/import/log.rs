@@ -1,6 +1,7 @@
 //! What Yosys's log tells: the preprocessed source, the modules in use, warnings and the error.
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use super::dropped::Findings;
 use super::tokens::{self, Token};
@@ -59,10 +60,9 @@ impl Log {
     }
 
     /// With parameters, a module `m` goes by `$paramod\m\W=8` or `$paramod$hash\m`.
-    pub(super) fn modules_in_use(&self) -> Vec<&str> {
+    pub(super) fn modules_in_use(&self) -> FxHashSet<&str> {
         let named = self.messages.lines().filter_map(|line| line.strip_prefix(ELABORATED));
-        let names = named.filter_map(|name| name.trim_end_matches("'.").split('\\').nth(1));
-        IndexSet::<&str>::from_iter(names).into_iter().collect()
+        named.filter_map(|name| name.trim_end_matches("'.").split('\\').nth(1)).collect()
     }
 
     fn marked(&self, mark: &'static str) -> impl Iterator<Item = Message<'_>> {

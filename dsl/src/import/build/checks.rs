@@ -73,7 +73,7 @@ impl Builder<'_> {
         for (&trigger, level) in cell.port("TRG").iter().zip(cell.digits("TRG_POLARITY")) {
             if !self.graph.is_clock(trigger, &self.roles.clocks) {
                 let both = self.value(&[trigger, level], Reader::Cell(cell));
-                is_outside = is_outside & both.parity();
+                is_outside &= both.parity();
             }
         }
         is_outside

@@ -5,13 +5,12 @@ use std::panic::Location;
 use num_bigint::BigUint;
 
 use super::{Builder, Reader, number, waived};
+use crate::draft::Draft;
 use crate::import::graph::at;
 use crate::import::json::{self, Bit, Cell};
 use crate::naming::Subject;
 use crate::netlist::Write;
-use crate::{
-    MAX_MEMORY_BITS, MAX_MEMORY_WORDS, MAX_WIDTH, Memory, RamStyle, Sig, bits, draft, lit,
-};
+use crate::{MAX_MEMORY_BITS, MAX_MEMORY_WORDS, MAX_WIDTH, Memory, RamStyle, Sig, bits, lit};
 
 pub(super) struct Array {
     memory: Memory<Sig>,
@@ -122,14 +121,15 @@ impl Builder<'_> {
             let enable = waived(self.value(&run[..1], Reader::Cell(cell)) & is_inside).node;
             let data = &cell.port("DATA")[low..low + run.len()];
             let data = waived(self.value(data, Reader::Cell(cell))).node;
-            let clock = self.on(event, || {
-                draft::with(|draft| {
-                    [enable, address, data].into_iter().for_each(|node| draft.sink(node, site));
-                    draft.clocked(site)
-                })
-            });
-            let write = Write { clock, enable, address, data, low: low as u32 };
-            array.memory.edit(|draft, index| draft.memories[index].body.writes.push(write));
+            let add = |draft: &mut Draft, index: usize| {
+                [enable, address, data].into_iter().for_each(|node| draft.sink(node, site));
+                let write =
+                    Write { clock: draft.clocked(site), enable, address, data, low: low as u32 };
+                let memory = &mut draft.memories[index];
+                memory.write_domain.get_or_insert(draft.context.domain);
+                memory.body.writes.push(write);
+            };
+            self.on(event, || array.memory.edit(add));
             low += run.len();
         }
     }

@@ -7,20 +7,21 @@ mod checks;
 mod floating;
 mod memories;
 mod operators;
+mod parts;
 mod registers;
 
 use std::panic::Location;
 
-use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::VerilogPorts;
 use super::clocks::Event;
 use super::graph::{Driver, FLOATING, Graph, at};
 use super::json::{Bit, Cell};
 use super::ports::Roles;
-use crate::netlist::{Direction, Edge, NodeId};
-use crate::{Bundle, Module, ResetKind, Sig, bits, cat, draft, lit};
+use crate::netlist::{Direction, Edge};
+use crate::{Bundle, Module, ResetKind, Sig, bits, draft};
+use parts::{Part, join, number};
 
 struct Builder<'a> {
     m: &'a Module,
@@ -31,13 +32,6 @@ struct Builder<'a> {
     outputs: Vec<Option<Sig>>,
     /// What a reader of each bit of an `inout` gets.
     pad_levels: FxHashMap<Bit, Part>,
-}
-
-/// Where one bit is found.
-#[derive(Clone, Copy)]
-enum Part {
-    Constant(bool),
-    Of { whole: Sig, offset: u32 },
 }
 
 /// Who reads some bits, for the place of a fault.
@@ -73,56 +67,6 @@ fn waived(value: Sig) -> Sig {
         let node = draft.waive(value.node, Location::caller());
         draft.handle(node)
     })
-}
-
-/// The value of constant bits.
-fn number(digits: impl IntoIterator<Item = bool>) -> BigUint {
-    let mut value = BigUint::ZERO;
-    for (position, digit) in (0..).zip(digits) {
-        value.set_bit(position, digit);
-    }
-    value
-}
-
-/// `parts` side by side, the least significant first.
-fn join(parts: &[Part]) -> Sig {
-    let mut pieces = Vec::new();
-    let mut rest = parts;
-    while let Some(&first) = rest.first() {
-        let piece = match first {
-            Part::Constant(_) => {
-                let digits = Vec::from_iter(rest.iter().map_while(|part| match *part {
-                    Part::Constant(digit) => Some(digit),
-                    Part::Of { .. } => None,
-                }));
-                lit(number(digits.iter().copied()), digits.len() as u32)
-            }
-            Part::Of { whole, offset } => {
-                let run = |step: u32| {
-                    let continues =
-                        |(index, part): &(u32, &Part)| part.is(whole.node, offset + step * index);
-                    (0..).zip(rest).take_while(continues).count() as u32
-                };
-                match run(0) {
-                    1 => whole.bits(offset..offset + run(1)),
-                    copies => whole.bit(offset).repeat(copies),
-                }
-            }
-        };
-        rest = &rest[piece.width as usize..];
-        pieces.push(piece);
-    }
-    if let [only] = pieces[..] { only } else { cat(pieces.into_iter().rev()) }
-}
-
-impl Part {
-    fn is(&self, node: NodeId, position: u32) -> bool {
-        matches!(*self, Self::Of { whole, offset } if whole.node == node && offset == position)
-    }
-
-    fn of(whole: Sig, offset: usize) -> Self {
-        Self::Of { whole, offset: offset as u32 }
-    }
 }
 
 impl Builder<'_> {
@@ -163,11 +107,12 @@ impl Builder<'_> {
 
     /// Of several names for one signal the last is kept, so the best is given last.
     fn give_names(&self) {
+        let ports = FxHashSet::from_iter(self.ports.iter().flatten().map(|port| port.node));
         for &(name, net) in self.graph.nets.iter().rev() {
             let parts: Option<Vec<_>> = net.bits.iter().map(|&bit| self.find(bit)).collect();
             if let Some(parts) = parts.filter(|parts| !parts.is_empty()) {
                 let signal = join(&parts);
-                if self.ports.iter().flatten().all(|port| port.node != signal.node) {
+                if !ports.contains(&signal.node) {
                     draft::with(|draft| draft.name_exactly(signal.node, name.to_owned()));
                     set_place(signal, net.attributes.place());
                 }
@@ -212,10 +157,8 @@ impl Builder<'_> {
     fn missing(&self, bit: Bit, reader: Reader) -> Part {
         let name = self.graph.describe(bit);
         if self.graph.driver(bit).is_some() {
-            self.refuse(
-                reader,
-                format!("the clock {name} is read as data, which cannot be imported"),
-            );
+            let cause = format!("the clock {name} is read as data, which cannot be imported");
+            self.refuse(reader, cause);
         } else if let Some((_, net)) = self.graph.home(bit) {
             let warning =
                 at(net.attributes.place(), format!("{name} has no driver, and reads as zero"));
