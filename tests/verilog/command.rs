@@ -32,13 +32,12 @@ fn sim_gives_the_outputs_after_the_last_edge_and_the_same_on_every_engine() {
 
 #[test]
 fn the_example_is_what_its_source_is() {
-    let outputs =
-        |design: &str| json(&format!("sim {design} --engine native"), &[])["outputs"].clone();
+    let written = |design: &str| {
+        let (folder, _) = Emitted::of(&format!("{design} --no-testbench"));
+        std::fs::read_to_string(folder.path().join("rtl/running_sum.v")).unwrap()
+    };
     let source = "verilog designs/src/verilog/example.v --module running_sum";
-    for seed in 1..4 {
-        let seeded = |design| outputs(&format!("{design} --seed {seed}"));
-        assert_eq!(seeded("verilog"), seeded(source));
-    }
+    assert_eq!(written("verilog"), written(source));
 }
 
 #[test]

@@ -110,6 +110,7 @@ fn what_yosys_would_pass_over_is_refused() {
 
 #[test]
 fn yosys_own_errors_get_a_line() {
+    are_refused("NUL", &["// \0"]);
     are_refused("syntax error", &["assign w = ;"]);
     are_refused("`missing'", &["missing u (w);"]);
     are_refused("absent.hex", &["reg m [0:1]; initial $readmemh(\"absent.hex\", m);"]);

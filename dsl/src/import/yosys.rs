@@ -113,9 +113,11 @@ impl Job<'_> {
                 faults.push(format!("the text of the macro `{name}` must be one line"));
             }
         }
-        for Source { name, .. } in self.sources {
+        for Source { name, text } in self.sources {
             if name.contains(|c: char| c.is_control() || c == '"') {
                 faults.push(format!("Yosys cannot take the file name {name:?}"));
+            } else if let Some(line) = text.lines().position(|line| line.contains('\0')) {
+                faults.push(format!("{name}:{}: a NUL byte is no part of a text", line + 1));
             }
         }
         if self.sources.is_empty() {
