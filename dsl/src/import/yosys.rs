@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gatesmith_tools::{FileError, Scratch, YOSYS, read, run, write_whole};
+use gatesmith_tools::{FileError, Scratch, ToolError, YOSYS, read, run, write_whole};
 
 use super::log::Log;
 use super::{Result, VerilogError, dropped, json, refuse_any};
@@ -18,7 +18,7 @@ pub(super) const WRAPPER: &str = "gatesmith_wrapper";
 
 /// No `opt` pass may run that gives an `x` whatever value suits it, since versions differ in that.
 /// Without `parallel_case`, the first arm that matches wins, as in a simulator. `opt_reduce` finds
-/// the bits of a memory that are written together.
+/// the bits of a memory that are written together. Yosys 0.23's `proc` can leave an empty process.
 const PASSES: &str = "
     attrmap -remove parallel_case
     setattr -unset keep_hierarchy
@@ -26,6 +26,7 @@ const PASSES: &str = "
     setattr -unset src * %C
     setattr -set keep_hierarchy 1 -set keep 1 gatesmith_wrapper/t:*
     proc -noopt
+    proc_clean
     flatten
     delete t:$print t:$scopeinfo
     opt_reduce
@@ -112,9 +113,11 @@ impl Job<'_> {
                 faults.push(format!("the text of the macro `{name}` must be one line"));
             }
         }
-        for Source { name, .. } in self.sources {
+        for Source { name, text } in self.sources {
             if name.contains(|c: char| c.is_control() || c == '"') {
                 faults.push(format!("Yosys cannot take the file name {name:?}"));
+            } else if let Some(line) = text.lines().position(|line| line.contains('\0')) {
+                faults.push(format!("{name}:{}: a NUL byte is no part of a text", line + 1));
             }
         }
         if self.sources.is_empty() {
@@ -132,6 +135,11 @@ impl Job<'_> {
             run(YOSYS.command()?.args(["-q", "-q", "-l"]).arg(&log).arg("-s").arg(script));
         match (outcome, read(&log).map(|text| Log::new(&text))) {
             (Err(_), Ok(log)) if log.error().is_some() => Ok(log),
+            (Err(ToolError::Failed(_, status, _)), _) if status.code().is_none() => {
+                let cause = "as it does on a recursive instance with no end";
+                let module = self.module;
+                Err(VerilogError::Refused(format!("Yosys died on `{module}` ({status}), {cause}")))
+            }
             (Err(failure), _) => Err(failure.into()),
             (Ok(_), log) => Ok(log?),
         }
