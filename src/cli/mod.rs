@@ -22,6 +22,7 @@ mod package;
 mod pins;
 mod prove;
 mod report;
+mod seeds;
 mod sim;
 mod soc;
 mod sweep;

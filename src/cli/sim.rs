@@ -7,11 +7,11 @@ use serde_json::{Map, Value, json};
 
 use super::flags::in_place_of_fields;
 use super::output::{cell, line};
-use super::{Output, Task, Verdict, generate};
+use super::{Output, Task, Verdict, generate, seeds};
 use crate::designs::verilog::RandomRun;
 use crate::dsl::{Design, elaborate, elaborate_with_coverage};
 use crate::sim::{CoverPoint, Engine, Sim, SimOptions, Tested};
-use crate::{Generator, Result};
+use crate::{Error, Generator, Result};
 
 /// From this many cycles on, a Verilator model is worth optimising.
 const LONG_RUN: u64 = 100_000;
@@ -25,6 +25,10 @@ pub(crate) struct Simulate {
     /// Seeds the test's data and pauses
     #[arg(long, global = true, default_value_t = 1)]
     seed: u64,
+    /// Try so many seeds from --seed on, on all cores, and report the first that fails
+    #[arg(id = "later.seed_count", long = "seeds", global = true, value_name = "N")]
+    #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    seeds: u32,
     /// Start what has no power-up value at random, so that a missing reset shows; needs native
     #[arg(id = "later.random_start", long = "random-start", global = true)]
     random_start: bool,
@@ -46,9 +50,20 @@ pub(crate) fn short_run(engine: Engine, vcd: Option<&PathBuf>) -> SimOptions {
 }
 
 impl Simulate {
-    fn options(&self, engine: Engine, is_long: bool) -> SimOptions {
+    /// The first of many seeds that fails.
+    fn search(&self) -> Result<Option<seeds::FailedSeed>> {
+        match self.seeds {
+            1 => Ok(None),
+            _ if self.vcd.is_some() || self.coverage => {
+                Err(Error::input("`.vcd` and `.coverage` are for one seed, not for `.seed_count`"))
+            }
+            count => seeds::first_failure(self.seed, count),
+        }
+    }
+
+    fn options(&self, engine: Engine, seed: u64, is_long: bool) -> SimOptions {
         let options = if is_long { SimOptions::new(engine) } else { short_run(engine, None) };
-        let options = self.vcd.iter().fold(options.seed(self.seed), SimOptions::vcd);
+        let options = self.vcd.iter().fold(options.seed(seed), SimOptions::vcd);
         if self.random_start { options.random_start() } else { options }
     }
 }
@@ -67,6 +82,9 @@ fn list_unreached(points: &[CoverPoint]) -> Result<()> {
 
 impl Task for Simulate {
     fn run<G: Generator>(&self, generator: G, output: Output) -> Result<Verdict> {
+        // The seed that is reported is run here, as any other would be.
+        let failed = self.search()?;
+        let seed = failed.as_ref().map_or(self.seed, |failed| failed.seed);
         let started = Instant::now();
         let (design, _) = generate(generator)?;
         let verilog = design.as_known_design().and_then(|it| it.downcast_ref::<RandomRun>());
@@ -75,7 +93,7 @@ impl Task for Simulate {
         let engine =
             self.engine.or(self.random_start.then_some(Engine::Native)).unwrap_or_default();
         let is_long = verilog.is_some_and(|run| run.cycles >= LONG_RUN);
-        let mut sim = self.options(engine, is_long).start(&circuit)?;
+        let mut sim = self.options(engine, seed, is_long).start(&circuit)?;
         let compile_time = started.elapsed();
         let failure = match design.test(&mut sim, circuit.io()) {
             Err(error) if !error.is_test_failure() => return Err(error.into()),
@@ -85,8 +103,15 @@ impl Task for Simulate {
         let cycles = sim.cycles();
         let engine = engine.to_string();
         let mut summary = json!({
-            "passed": passed, "cycles": cycles, "engine": engine, "seed": self.seed, "failure": failure,
+            "passed": passed, "cycles": cycles, "engine": engine, "seed": seed, "failure": failure,
         });
+        match failed {
+            // Its process was killed, say.
+            Some(failed) if passed => return Err(Error::Input(failed.error.into())),
+            Some(_) => summary["repeat"] = json!(seeds::command_for(seed)),
+            None if self.seeds > 1 => summary["seeds"] = json!(self.seeds),
+            None => {}
+        }
         let mut outputs = None;
         if let Some(verilog) = verilog {
             summary["seconds"] = json!((started.elapsed() - compile_time).as_secs_f64());

@@ -119,3 +119,31 @@ fn a_failed_assertion_exits_with_1_and_bad_input_with_2() {
         assert!(status == Some(expected) && said.contains(cause), "{arguments}: {said}");
     }
 }
+
+#[test]
+fn many_seeds_give_the_first_that_fails_and_a_command_that_repeats_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let text =
+        "module m(input clk, input [2:0] a); always @(posedge clk) assert (a != 3); endmodule";
+    std::fs::write(folder.path().join("m.sv"), text).unwrap();
+    let run = |flags: &str| {
+        let words =
+            format!("sim --seed 2 verilog m.sv --module m --cycles 1 --engine native {flags}");
+        run_in(folder.path(), &Vec::from_iter(words.split_whitespace()))
+    };
+    let first = (2..40).find(|seed| run(&format!("--seed {seed}")).0 == Some(1)).unwrap();
+    assert!(first > 3, "some seeds pass before it");
+
+    let (status, passing, _) = run(&format!("--seeds {}", first - 2));
+    assert_eq!((status, &passing["seeds"]), (Some(0), &json!(first - 2)));
+    let (status, failing, _) = run("--seeds 1000");
+    assert_eq!((status, &failing["seed"]), (Some(1), &json!(first)));
+    let repeated = attempt(folder.path(), "sh", ["-c", failing["repeat"].as_str().unwrap()]);
+    let repeated: Value = serde_json::from_slice(&repeated.stdout).unwrap();
+    assert_eq!([&repeated["seed"], &repeated["failure"]], [&failing["seed"], &failing["failure"]]);
+
+    for flags in ["--seeds 0", "--seeds 2 --vcd w.vcd", "--seeds 2 --seed 18446744073709551615"] {
+        let (status, _, said) = run(flags);
+        assert!(status == Some(2) && said.contains("--seeds"), "{flags}: {said}");
+    }
+}
