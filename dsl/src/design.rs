@@ -8,6 +8,7 @@ use heck::ToSnakeCase;
 
 use crate::bundle::map;
 use crate::draft::{self, CIRCUIT, PART_OF_PORT, Setting, Shared};
+use crate::error::warn_once;
 use crate::field::Field;
 use crate::netlist::{Definition, Direction, Netlist, NodeId, Op, Port, Role, Site};
 use crate::pad::PadKind;
@@ -77,10 +78,26 @@ pub fn elaborate<D: Design>(design: &D) -> Result<Circuit<D::Io>, DesignError> {
 /// Like [`elaborate`], with another name for the top module.
 #[track_caller]
 pub fn elaborate_as<D: Design>(design: &D, top: &str) -> Result<Circuit<D::Io>, DesignError> {
+    elaborate_top(design, top, Shared::default())
+}
+
+/// Like [`elaborate`], with a cover for each arm of a `when` or `switch`, and for each state and
+/// transition of a register that holds an enum. A simulation's `coverage` then counts them.
+#[track_caller]
+pub fn elaborate_with_coverage<D: Design>(design: &D) -> Result<Circuit<D::Io>, DesignError> {
+    elaborate_top(design, &design.name(), Shared { has_coverage: true, ..Shared::default() })
+}
+
+#[track_caller]
+fn elaborate_top<D: Design>(
+    design: &D,
+    top: &str,
+    shared: Shared,
+) -> Result<Circuit<D::Io>, DesignError> {
     let site = Location::caller();
     let setting = Setting { is_top: true, ..Setting::default() };
-    let (mut top, shape, shared) = define(design, top.to_owned(), Shared::default(), setting, site);
-    let Shared { modules, mut problems, warnings } = shared;
+    let (mut top, shape, shared) = define(design, top.to_owned(), shared, setting, site);
+    let Shared { modules, mut problems, warnings, .. } = shared;
     let mut modules: Vec<Definition> = modules.into_iter().collect();
     let clashes = lower::name_modules(&mut top, &mut modules);
     problems.extend(clashes.into_iter().map(|message| Problem { site, message }));
@@ -94,7 +111,7 @@ pub fn elaborate_as<D: Design>(design: &D, top: &str) -> Result<Circuit<D::Io>, 
         position += 1;
         port
     });
-    warnings.iter().for_each(Problem::print_once);
+    warnings.iter().for_each(warn_once);
     let warnings = warnings.into_iter().collect();
     Ok(Circuit { netlist: Arc::new(Netlist { modules }), warnings, io })
 }

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use gatesmith::dsl::internal::{leaves, map};
+use gatesmith::dsl::netlist::{Direction, Role};
+use gatesmith::dsl::{Verilog, VerilogPorts};
 use gatesmith::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::common::{adhoc, start};
+use crate::common::adhoc;
 use crate::hardware::Ports;
 use crate::model::{Model, Resets};
 use crate::pad_model::Drive;
@@ -15,6 +18,26 @@ use crate::recipe::{Edge, Features, Recipe, value};
 /// Netlists in one model, so that they share the compiler's start-up.
 pub(crate) const BATCH: u64 = 50;
 const CYCLES: usize = 16;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Simulator {
+    Interpreter,
+    /// Machine code, which takes over from the interpreter after so many edges.
+    Compiled(u64),
+    Verilator,
+    Icarus,
+}
+
+impl Simulator {
+    pub(crate) fn options(self) -> SimOptions {
+        match self {
+            Self::Interpreter => SimOptions::new(Engine::Native).compile_after(u64::MAX),
+            Self::Compiled(edges) => SimOptions::new(Engine::Native).compile_after(edges),
+            Self::Verilator => SimOptions::new(Engine::Verilator),
+            Self::Icarus => SimOptions::new(Engine::Icarus),
+        }
+    }
+}
 
 pub(crate) struct Batch {
     first_seed: u64,
@@ -44,8 +67,7 @@ impl Batch {
         let recipes: Vec<_> = seeds.clone().map(|seed| Recipe::random(seed, features)).collect();
         let shapes: Vec<_> = recipes.iter().map(Recipe::io).collect();
         let design = adhoc(shapes, |m, io: Vec<Ports>| {
-            let kind = if is_reset_low { ResetKind::AsyncLow } else { ResetKind::SyncHigh };
-            m.current_domain().reset(kind);
+            m.current_domain().reset(reset_kind(is_reset_low));
             m.in_reset();
             recipes.iter().zip(io).for_each(|(recipe, ports)| ports.drive(m.instance(recipe)));
         });
@@ -53,11 +75,28 @@ impl Batch {
         Self { first_seed: seeds.start, recipes, circuit, is_reset_low }
     }
 
+    /// The same, with its circuit written as Verilog and imported again.
+    pub(crate) fn imported(self) -> Self {
+        let mut verilog = Verilog::new(self.circuit.name());
+        for file in self.circuit.verilog() {
+            verilog = verilog.source_text(&file.name, str::from_utf8(&file.contents).unwrap());
+        }
+        let verilog =
+            if self.is_reset_low { verilog.reset_low("rst_n") } else { verilog.reset("rst") };
+        let imported = verilog.import().unwrap();
+        let shapes: Vec<_> = self.recipes.iter().map(Recipe::io).collect();
+        let design = adhoc(shapes, |m, io: Vec<Ports>| {
+            m.current_domain().reset(reset_kind(self.is_reset_low));
+            join_by_name(&self.circuit, &leaves(&io), &m.instance(&imported));
+        });
+        Self { circuit: elaborate(&design).unwrap(), ..self }
+    }
+
     /// Describes the first disagreement with the models of its recipes.
-    pub(crate) fn compare(&self, engine: Engine) -> Option<String> {
+    pub(crate) fn compare(&self, simulator: Simulator) -> Option<String> {
         // Shown if anything below panics.
-        println!("batch {} on {engine}", self.first_seed);
-        let mut sim = start(&self.circuit, engine);
+        println!("batch {} on {simulator:?}", self.first_seed);
+        let mut sim = simulator.options().quick_build().start(&self.circuit).unwrap();
         let mut members = Vec::new();
         for ((recipe, ports), seed) in
             self.recipes.iter().zip(self.circuit.io()).zip(self.first_seed..)
@@ -73,11 +112,11 @@ impl Batch {
             members.iter_mut().for_each(|member| member.poke_data(&mut sim));
             for member in &members {
                 if let Err(error) = member.check(&mut sim) {
-                    return Some(format!("seed {} on {engine}: {error}", member.seed));
+                    return Some(format!("seed {} on {simulator:?}: {error}", member.seed));
                 }
             }
             if let Err(error) = if edge == Edge::Rising { sim.rise() } else { sim.fall() } {
-                return Some(format!("batch {} on {engine}: {error}", self.first_seed));
+                return Some(format!("batch {} on {simulator:?}: {error}", self.first_seed));
             }
             members.iter_mut().for_each(|member| member.step(edge));
         }
@@ -91,6 +130,34 @@ impl Batch {
             member.resets = Resets { parent: in_reset, clear: member.rng.random_ratio(1, 10) };
             sim.poke(member.ports.clear, member.resets.clear).unwrap();
             member.model.let_resets_act(member.resets);
+        }
+    }
+}
+
+fn reset_kind(is_low: bool) -> ResetKind {
+    if is_low { ResetKind::AsyncLow } else { ResetKind::SyncHigh }
+}
+
+/// Joins `signals`, which are shaped like the ports of `circuit`, to those of its import.
+fn join_by_name(circuit: &Circuit<Vec<Ports>>, signals: &[Sig], imported: &VerilogPorts) {
+    for port in &circuit.netlist().top().ports {
+        let Role::Data(position) = port.role else { continue };
+        let outer = signals[position as usize];
+        match port.direction {
+            Direction::Input => imported[&port.name].drive(outer),
+            Direction::Output => outer.drive(imported[&port.name]),
+            Direction::Inout => {
+                let outer = map(&pad(port.width), |_, _| outer);
+                outer.drive(imported.pad(&port.name).unwrap());
+                // For synthesis a pull is a constraint, and not in the Verilog.
+                for (bit, pull) in (0..).zip(port.pulls.iter().flatten()) {
+                    match pull {
+                        Some(Pull::Up) => outer.bit(bit).pull_up(),
+                        Some(Pull::Down) => outer.bit(bit).pull_down(),
+                        None => outer,
+                    };
+                }
+            }
         }
     }
 }
