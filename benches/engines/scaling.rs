@@ -38,15 +38,14 @@ fn peak_megabytes() -> Result<f64> {
 }
 
 pub(crate) fn run() -> Result {
-    println!("| gates | seconds to compile | peak MB | cycles a second |\n|---|---|---|---|");
+    println!("| gates | seconds to compile | peak MB |\n|---|---|---|");
     for count in [10_000, 100_000, 1_000_000] {
         let circuit = elaborate(&adhoc(aby(1, 1, 1), |m, io| gates(m, io, count)))?;
         peak_megabytes()?;
         let options = SimOptions::new(Engine::Native).compile_after(0);
-        let (mut sim, compiling) = cpu::on_this_thread(|| Ok(options.start(&circuit)?))?;
+        let (_sim, compiling) = cpu::on_this_thread(|| Ok(options.start(&circuit)?))?;
         let megabytes = peak_megabytes()?;
-        let ((), running) = cpu::on_this_thread(|| Ok(sim.run(1000)?))?;
-        println!("| {count} | {compiling:.3} | {megabytes:.0} | {:.0} |", 1000.0 / running);
+        println!("| {count} | {compiling:.3} | {megabytes:.0} |");
     }
     Ok(())
 }
