@@ -60,7 +60,7 @@ static void unlock(volatile __global uint *words) { words[TURN]++; }
 #else
 void gatesmith_lock(int number);
 void gatesmith_unlock(int number);
-#define lock(words) gatesmith_lock(0)
+#define lock(words) ((void)words, gatesmith_lock(0))
 #define unlock(words) gatesmith_unlock(0)
 #endif
 
