@@ -7,14 +7,14 @@
 #define TURN 16
 
 /* Returns the length of the next sleep. */
-static uint sleep(uint length)
+uint sleep(uint length)
 {
     for (uint i = 0; i < length; i++)
         mem_fence(CLK_GLOBAL_MEM_FENCE);
     return length < LONGEST_SLEEP ? length + 1 : SHORTEST_SLEEP;
 }
 
-static uint first_sleep(void)
+uint first_sleep(void)
 {
     return SHORTEST_SLEEP + get_group_id(0) % 8;
 }
