@@ -81,17 +81,15 @@ fn aligner(mhz: f64) -> Result<Job> {
     Ok(Job { about, work: 4.0 * 150.0 * 16_000.0, cycles, traffic, overlaps: true })
 }
 
-fn bfs(mhz: f64) -> Result<dae::Dae> {
+pub(crate) fn bfs() -> Result<dae::Dae> {
     let kernel = Source::new("examples/kernels/bfs.cl").read()?;
-    Ok(dae::Dae::new(&kernel, dae::Depths::DEFAULT)?
-        .with_bus_bits(32)?
-        .for_clock(Family::Ecp5, mhz)?)
+    Ok(dae::Dae::new(&kernel, dae::Depths::DEFAULT)?.with_bus_bits(32)?)
 }
 
 fn kernel(mhz: f64) -> Result<Job> {
     const VERTICES: u64 = 4096;
     const DEGREE: u64 = 6;
-    let design = bfs(mhz)?;
+    let design = bfs()?.for_clock(Family::Ecp5, mhz)?;
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let numbers = |element, values: Vec<u64>| Numbers::from_bits(element, values);
     let layout = design.kernel().parameters()[2].layout.clone();

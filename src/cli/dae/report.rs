@@ -37,7 +37,7 @@ impl Build {
         match flag {
             "lanes" => build.shape.lanes = count()?,
             "units" => build.shape.units = count()?,
-            "clock-mhz" => build.clock_mhz = Some(rate(value).map_err(|cause| refusal(&cause))?),
+            "clock-mhz" => build.clock_mhz = Some(rate(value).map_err(refusal)?),
             _ => return Err(refusal("only lanes, units and clock-mhz can be set")),
         }
         Ok(build)
