@@ -220,6 +220,27 @@ fn the_last_group_to_end_sees_what_the_others_have_stored() {
 }
 
 #[test]
+fn a_wait_may_go_through_local_memory() {
+    let source = "kernel void k(volatile global int *turn, volatile global int *x) {
+        local int go;
+        int group = get_group_id(0), is_first = get_local_id(0) == 0;
+        do {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (is_first) go = *turn == group;
+            barrier(CLK_LOCAL_MEM_FENCE);
+        } while (!go);
+        if (is_first) {
+            int own = *x;
+            for (int i = 0; i < (group ? 1 : 50); i++) own = own * 3 % 1001 + 1;
+            *x = own, *turn = group + 1;
+        }
+    }";
+    with_source(source, &[4], &["0", "0"], |case| {
+        assert_eq!(whole_numbers(&run(&case.in_groups(&[2]), 2).unwrap(), "x"), [650]);
+    });
+}
+
+#[test]
 fn the_test_of_several_units_takes_a_case_whose_result_is_fixed() {
     let append = "kernel void k(global uint *count, global int *list) {
         list[atomic_inc(count)] = get_global_id(0) + 1;
