@@ -23,6 +23,10 @@ impl Clock {
         Self::of(board, mhz.or(board.map(|board| board.clock_mhz().max(SLOWEST_SOC_MHZ))))
     }
 
+    pub(super) fn mhz(self) -> Option<f64> {
+        self.0.map(|(_, mhz)| mhz)
+    }
+
     pub(super) fn give_to(self, generator: &mut impl Generator) {
         if let Self(Some((family, mhz))) = self {
             generator.set_clock(family, mhz);

@@ -2,7 +2,7 @@
 
 use gatesmith_tools::{Fault, Location};
 
-use super::graph::{Graph, Op, Sharing};
+use super::graph::{Graph, Sharing};
 use super::interpret::Schedule;
 use super::passes::lock_numbers;
 use super::{Kernel, Machine};
@@ -71,7 +71,7 @@ impl Kernel {
             let mut machine = machine.clone();
             self.run(graph, &mut machine, iterations, schedule).result.map(|_| machine.memory)
         };
-        let shares = graph.members().any(|value| matches!(graph[value].op, Op::Shared(_)));
+        let shares = !graph.shared().is_empty();
         self.race(graph, machine, iterations).is_some()
             || shares && memory_after(Schedule::InOrder) != memory_after(Schedule::Reversed)
     }

@@ -54,7 +54,7 @@ impl Exploration {
         let mut points = Vec::new();
         for build in self.builds(build)? {
             let (lanes, units) = build.shape.counts();
-            let clock_mhz = build.mhz()?.ok_or_else(|| {
+            let clock_mhz = build.clock()?.mhz().ok_or_else(|| {
                 Error::input("--set ranks by time, and so needs a --board or a --clock-mhz")
             })?;
             let mut point = Point { lanes, units, clock_mhz, ..Point::default() };

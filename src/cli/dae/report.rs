@@ -47,15 +47,15 @@ impl Build {
         self.board.as_deref().map(find_board).transpose()
     }
 
-    pub(super) fn mhz(&self) -> Result<Option<f64>> {
-        Ok(self.clock_mhz.or(self.board()?.map(|board| board.clock_mhz())))
+    pub(super) fn clock(&self) -> Result<Clock> {
+        Ok(Clock::of(self.board()?.as_ref(), self.clock_mhz))
     }
 
     pub(super) fn design(&self, kernel: &Kernel) -> Result<Dae> {
-        let board = self.board()?;
+        let clock = self.clock()?;
         let design = Dae::new(kernel, Depths::DEFAULT)?;
         let design = self.bus_bits.into_iter().try_fold(design, Dae::with_bus_bits)?;
-        Ok(self.shape.apply(Clock::of(board.as_ref(), self.clock_mhz).pipeline(design)?)?)
+        Ok(self.shape.apply(clock.pipeline(design)?)?)
     }
 }
 

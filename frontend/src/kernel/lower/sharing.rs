@@ -58,8 +58,12 @@ pub(super) fn mark(graph: &mut Graph, synchronizes: bool) {
     let mut waiting = Vec::new();
     for scope in 1..graph.loops.len() {
         for buffer in awaited_by(graph, scope) {
-            // A wait for what the kernel never writes stays a loop that cannot end.
-            if written.contains(&buffer) { waiting.push(scope) } else { _ = shared.remove(&buffer) }
+            if written.contains(&buffer) {
+                waiting.push(scope);
+            } else {
+                // A wait for what the kernel never writes stays a loop that cannot end.
+                shared.remove(&buffer);
+            }
         }
     }
     if synchronizes || !waiting.is_empty() {

@@ -15,7 +15,9 @@ impl<'a> Extremes<'a> {
     pub(super) fn of(graph: &'a Graph, sums: &[Sum]) -> Self {
         let last = |scope: Scope| {
             let [a, b] = trips::until_equal(graph, scope)?.map(|side| &sums[side.index()]);
-            runs_only_in_full(graph, scope).then_some(())?;
+            if !runs_only_in_full(graph, scope) {
+                return None;
+            }
             let gap = a.clone().plus_scaled(-1, b)?;
             let step = sums::step(&gap, graph, scope).filter(|step| step.unsigned_abs() == 1)?;
             Sum::variable(Term::Counter(scope)).plus_scaled(-step, &gap)

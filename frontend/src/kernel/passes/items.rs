@@ -21,10 +21,11 @@ pub(super) fn wrap(graph: &Graph, range: &WorkItems) -> Graph {
                 position.groups = new.with(Binary::Divide { signed: false }, rounded_up, size);
             }
             let is_outermost = dimension + 1 == range.dimensions;
-            let shares =
-                [range.group.is_some(), range.group.is_none()].map(|it| it && is_outermost);
-            let (group_id, has_groups) = counters.count_share(new, position.groups, shares[0]);
-            let (local_id, has_items) = counters.count_share(new, position.local_size, shares[1]);
+            let shares_groups = is_outermost && range.group.is_some();
+            let shares_items = is_outermost && range.group.is_none();
+            let (group_id, has_groups) = counters.count_share(new, position.groups, shares_groups);
+            let (local_id, has_items) =
+                counters.count_share(new, position.local_size, shares_items);
             position = Position { group_id, local_id, ..position };
             // A host that gives no multiple of the size still gets no more work-items than it gave.
             let is_given = if range.group.is_some() {
