@@ -246,3 +246,29 @@ fn a_spreadsheets_error_is_refused_and_its_decimal_commas_get_a_warning() {
     let said = printed(&folder.run(run));
     assert!(said.contains("warning: x.csv:1: `0,75` is read as 2 numbers"), "{said}");
 }
+
+#[test]
+fn each_simulation_takes_the_flags_for_waveforms() {
+    let folder = Folder::new();
+    let add = format!("{ALU_RUN} --arg n=2 --arg x=1,2 --arg y=3,4");
+    let half = "dae run half.c --arg x=1,2 --engine native";
+    for command in ["sim fifo --engine native", "align a.fa a.fa --engine native", &add, half] {
+        folder.run(&format!("{command} --vcd last.vcd --wave-from 2 --wave-window 3"));
+        let clock = folder.read("last.vcd").lines().filter(|&line| line == "1!").count();
+        assert_eq!(clock, 3, "{command}");
+        folder.run(&format!("{command} --fst all.fst"));
+        assert!(fst_reader::is_fst_file(
+            &mut fs::File::open(folder.path().join("all.fst")).unwrap()
+        ));
+        folder.assert_refused(&format!("{command} --wave-from 9"), "need --vcd or --fst");
+        folder.assert_refused(&format!("{command} --fst a --vcd b"), "--vcd or --fst, not both");
+    }
+    folder.assert_refused("align a.fa a.fa --fst a.fa", "would be written over");
+}
+
+#[test]
+fn clang_builds_a_verilator_model() {
+    let folder = Folder::new();
+    let output = folder.command_after("CXX=clang++", "sim fifo --engine verilator").output();
+    assert!(output.as_ref().unwrap().status.success(), "{}", printed(&output.unwrap()));
+}

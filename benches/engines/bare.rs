@@ -13,7 +13,10 @@ use crate::{Result, cpu};
 
 const VERILATOR: &str = "--cc --exe bare.cpp -O3 --x-assign fast --x-initial fast --no-timing \
     -Wno-fatal -Wno-lint -Wno-style --prefix Vmodel --Mdir . --top-module";
-const MAKE: [&str; 4] = ["-s", "-fVmodel.mk", "OPT_FAST=-O3 -march=native", "OPT_GLOBAL=-O3"];
+const MAKE: [&str; 5] =
+    ["-s", "-fVmodel.mk", "OBJCACHE=", "OPT_FAST=-O3 -march=native", "OPT_GLOBAL=-O3"];
+/// The run-time library, which an edit does not change.
+const LIBRARY: [&str; 2] = ["verilated.o", "verilated_threads.o"];
 
 /// The ports that go one way, but for the clock.
 pub(crate) fn ports(circuit: &Circuit, direction: Direction) -> impl Iterator<Item = &Port> {
@@ -39,8 +42,7 @@ pub(crate) struct Bare {
     bytes: usize,
 }
 
-/// Builds a program in `folder`. Returns the seconds that it took to translate and compile the model,
-/// without the run-time library or the loop.
+/// Builds a program in `folder`. Returns the seconds that it took, without the run-time library.
 pub(crate) fn build(folder: &Path, circuit: &Circuit, opening: &Opening) -> Result<f64> {
     let mut sources = Vec::new();
     for file in circuit.verilog() {
@@ -58,13 +60,12 @@ pub(crate) fn build(folder: &Path, circuit: &Circuit, opening: &Opening) -> Resu
     let bytes: Vec<_> = values.flat_map(|(value, port)| stored(value, port)).collect();
     std::fs::write(folder.join("opening"), bytes)?;
 
-    let (_, seconds) = cpu::in_all(|| {
-        let flags = VERILATOR.split_whitespace().chain([circuit.name()]);
-        tool(folder, "verilator", flags.chain(sources.iter().map(String::as_str)));
-        Ok(tool(folder, "make", MAKE.into_iter().chain(["Vmodel__ALL.a"])))
-    })?;
-    tool(folder, "make", MAKE);
-    Ok(seconds)
+    let flags = VERILATOR.split_whitespace().chain([circuit.name()]);
+    let arguments = flags.chain(sources.iter().map(String::as_str));
+    let (_, translating) = cpu::in_all(|| Ok(tool(folder, "verilator", arguments)))?;
+    tool(folder, "make", MAKE.into_iter().chain(LIBRARY));
+    let (_, compiling) = cpu::in_all(|| Ok(tool(folder, "make", MAKE)))?;
+    Ok(translating + compiling)
 }
 
 impl Bare {

@@ -44,6 +44,8 @@ pub(crate) fn run<'a>(workloads: impl Iterator<Item = &'a Workload>) -> Result {
 fn race(workload: &Workload) -> Result<f64> {
     let Workload { name, cycles, make } = *workload;
     let folder = tempfile::tempdir()?;
+    // Before the edit, it finds its files and compiles any program.
+    make()?;
     let (Job { circuit, original, open }, making) = cpu::in_all(make)?;
     let opening = open()?;
     let building = bare::build(folder.path(), &original()?, &opening)?;

@@ -53,7 +53,8 @@ impl Sim {
         paths: Vec<String>,
         options: &SimOptions,
     ) -> Result<Self> {
-        let wave = options.vcd.as_deref().map(|path| Wave::create(path, &interface)).transpose()?;
+        let create = |(path, format)| Wave::create(path, format, options.wave_span, &interface);
+        let wave = options.wave.clone().map(create).transpose()?;
         let mut sim = Self {
             drivers: Drivers::default(),
             rng: ChaCha8Rng::seed_from_u64(options.seed),
@@ -86,19 +87,33 @@ impl Sim {
         let pin = port.locate(&self.pins)?;
         let bits = self.encode::<P>(pin, value.into())?;
         let Some(pin) = pin else { return Ok(()) };
-        let about = &self.pins.interface.pins[pin];
         if let Some(pad) = self.pins.pad_at(pin) {
-            return self.pins.drive_pad(pad, ones(about.width), &bits);
+            return self.pins.drive_pad(pad, ones(self.pins.interface.pins[pin].width), &bits);
         }
+        self.prepare_write(pin)?;
+        self.pins.write(pin, |value| words::store(value, &bits));
+        Ok(())
+    }
+
+    /// Does what a [`poke`](Sim::poke) of [`random`](Sim::random) bits does to an input, sooner.
+    #[doc(hidden)]
+    pub fn poke_random(&mut self, port: impl PortRef) -> Result<()> {
+        let Some(pin) = port.locate(&self.pins)? else { return Ok(()) };
+        let width = self.pins.interface.pins[pin].width;
+        self.prepare_write(pin)?;
+        self.pins.write(pin, |value| words::randomize(value, &mut self.rng, width));
+        Ok(())
+    }
+
+    fn prepare_write(&mut self, pin: usize) -> Result<()> {
+        let about = &self.pins.interface.pins[pin];
         if !about.is_input() || about.is_clock() {
             return Err(SimError::Misuse(format!(
                 "`{}` is not an input that can be poked",
                 about.name
             )));
         }
-        self.pins.announce_poke(pin)?;
-        self.pins.write(pin, |value| words::store(value, &bits));
-        Ok(())
+        self.pins.announce_poke(pin)
     }
 
     /// Finds a port's pin, and readies it to be read.
@@ -177,13 +192,14 @@ impl Sim {
         self.rng.random_range(0..limit.max(1))
     }
 
-    /// Ends the simulation and writes its VCD. Dropping it does the same, but hides any error.
+    /// Ends the simulation and writes its waveform. Dropping it does the same, but hides any error.
     pub fn finish(mut self) -> Result<()> {
         self.close_wave()
     }
 
     fn close_wave(&mut self) -> Result<()> {
-        self.pins.wave.take().map_or(Ok(()), |wave| wave.finish(&mut self.pins, self.now))
+        let Some(wave) = self.pins.wave.take() else { return Ok(()) };
+        wave.finish(&mut self.pins, &self.clocks, self.now)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::harness::Sources;
 use crate::interface::{Interface, Pin};
 use crate::verilator::build::Job;
 use crate::verilator::cache::Cache;
+use crate::verilator::toolchain::Toolchain;
 use crate::wiring::Wiring;
 use crate::{Result, SimError};
 
@@ -42,6 +43,9 @@ pub fn verilate_for<Io>(door: &str, circuit: &Circuit<Io>) -> Result<()> {
     let objects = job.objects(folder.path(), &Cache::open(None)?)?;
     let archived = cc::Build::new().cpp(true).objects(objects).try_compile(&job.entry());
     archived.map_err(|error| FileError::at(&out)(std::io::Error::other(error.to_string())))?;
+    if let Some(library) = Toolchain::get()?.library() {
+        println!("cargo::rustc-link-lib={library}");
+    }
 
     let description = serde_json::to_string(&(&wiring.interface, wiring.paths()));
     write_whole(&out.join(format!("{name}.json")), description.expect("it is plain data"))?;
@@ -68,7 +72,7 @@ impl {name} {{
         Self::with_options(&::{door}::sim::SimOptions::new(::{door}::sim::Engine::Verilator))
     }}
 
-    /// Starts it with the seed, patience and VCD file of `options`. The VCD has no inner nets.
+    /// Starts it with the seed, patience and waveform of `options`. That has no inner nets.
     pub fn with_options(options: &::{door}::sim::SimOptions) -> ::{door}::sim::Result<Self> {{
         unsafe extern \"C\" {{
             fn {entry}() -> *const ::{door}::sim::internal::Api;

@@ -112,7 +112,7 @@ impl Sim {
         if !has_time_left && let Some(recording) = &mut self.pins.recording {
             recording.skip_comparison();
         }
-        self.pins.draw(&self.clocks, time)
+        self.pins.draw_step(self.steps, &self.clocks, time)
     }
 
     pub(crate) fn take_rise(&mut self) -> Result<()> {
@@ -138,28 +138,35 @@ impl Sim {
 
     /// Takes `count` steps.
     pub fn run(&mut self, count: u64) -> Result<()> {
-        // The last is an ordinary step, as is one that fails.
-        let taken = self.run_unattended(count.saturating_sub(1))?;
-        (taken..count).try_for_each(|_| self.step())
+        let end = self.steps.saturating_add(count);
+        while self.steps < end {
+            self.step()?;
+            // The last is an ordinary step, as is one that fails.
+            self.run_unattended((end - self.steps).saturating_sub(1))?;
+        }
+        Ok(())
     }
 
-    /// Takes up to `count` steps in one call to the engine, if nothing has to act between them.
-    /// Returns how many.
-    fn run_unattended(&mut self, count: u64) -> Result<u64> {
+    /// Follows a step with up to `count` more in one call to the engine, while nothing has to act
+    /// between them. Returns how many.
+    pub(crate) fn run_unattended(&mut self, count: u64) -> Result<u64> {
         let [clock] = &mut self.clocks[..] else { return Ok(0) };
-        if !self.drivers.is_empty() || !self.pins.is_unwatched() {
+        let count = count.min(self.pins.unwatched_steps(self.steps));
+        if count == 0 || !self.drivers.is_empty() {
             return Ok(0);
         }
         let pin = self.pins.interface.clocks[0].pin;
         let mut tick = Tick { clock: 0, pin, cycle: clock.edges };
         let outcome = self.pins.run(&mut tick, clock.edges.saturating_add(count));
         let taken = tick.cycle - clock.edges;
-        if taken > 0 {
-            clock.edges += taken;
-            clock.next_edge += taken * clock.period;
-            self.now = clock.next_edge - clock.period;
-            self.steps += taken;
+        clock.edges += taken;
+        clock.next_edge += taken * clock.period;
+        self.now += taken * clock.period;
+        self.steps += taken;
+        if let Some(timeline) = &mut self.pins.timeline {
+            timeline.skip(taken, clock.period);
         }
+        self.plan_next_edge();
         outcome.map(|()| taken)
     }
 

@@ -75,6 +75,11 @@ pub(crate) trait Backend: Send {
     /// pins written instead.
     fn pulse(&mut self, clocks: &[Tick]) -> Result<()>;
 
+    /// Whether even a timed model can be pulsed, and lets its asynchronous resets act then.
+    fn pulses_without_time(&self) -> bool {
+        false
+    }
+
     /// Pulses a lone clock, and counts its cycles, until `end` or until an assertion would fail.
     /// Being here, the loop is compiled for each engine, with no dynamic call in it.
     fn run(

@@ -11,6 +11,7 @@ use crate::externals::netlist_for;
 use crate::harness::Sources;
 use crate::icarus::Icarus;
 use crate::watchdog::Watchdog;
+use crate::wave::{Format, Span};
 use crate::wiring::Wiring;
 use crate::{Engine, Result, Sim, SimError, native, verilator};
 
@@ -19,7 +20,8 @@ use crate::{Engine, Result, Sim, SimError, native, verilator};
 pub struct SimOptions {
     engine: Engine,
     pub(crate) seed: u64,
-    pub(crate) vcd: Option<PathBuf>,
+    pub(crate) wave: Option<(PathBuf, Format)>,
+    pub(crate) wave_span: Span,
     inner_nets: bool,
     random_start: bool,
     pub(crate) patience: u64,
@@ -35,7 +37,8 @@ impl SimOptions {
         Self {
             engine,
             seed: 1,
-            vcd: None,
+            wave: None,
+            wave_span: Span::default(),
             inner_nets: false,
             random_start: false,
             patience: 100_000,
@@ -53,7 +56,23 @@ impl SimOptions {
 
     /// Records every port and named net in a VCD file, written when the simulation ends.
     pub fn vcd(self, path: impl Into<PathBuf>) -> Self {
-        Self { vcd: Some(path.into()), inner_nets: true, ..self }
+        Self { wave: Some((path.into(), Format::Vcd)), inner_nets: true, ..self }
+    }
+
+    /// Like [`vcd`](SimOptions::vcd), and in its place, in GTKWave's compressed format.
+    #[cfg(feature = "fst")]
+    pub fn fst(self, path: impl Into<PathBuf>) -> Self {
+        Self { wave: Some((path.into(), Format::Fst)), inner_nets: true, ..self }
+    }
+
+    /// Has the waveform keep only the last `cycles` of the run, which end at any failure.
+    pub fn wave_window(self, cycles: u64) -> Self {
+        Self { wave_span: Span { window: Some(cycles), ..self.wave_span }, ..self }
+    }
+
+    /// Has the waveform begin at `cycle`. The run gets there without looking at any net.
+    pub fn wave_from(self, cycle: u64) -> Self {
+        Self { wave_span: Span { first_cycle: cycle, ..self.wave_span }, ..self }
     }
 
     /// Lets [`Sim::peek`] read every named net by its path in the Verilog, such as `u_fifo.head`.

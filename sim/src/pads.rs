@@ -74,6 +74,11 @@ impl Pins {
         if pin.width == 1 { format!("`{}`", pin.name) } else { format!("`{}[{bit}]`", pin.name) }
     }
 
+    /// Whether the testbench drives any, so that the design could contend with it.
+    pub(crate) fn drives_a_pad(&self) -> bool {
+        self.outsides.iter().any(|outside| !outside.driven.is_zero())
+    }
+
     /// Fails if the testbench and the design drive a bit of any pad to different levels.
     pub(crate) fn forbid_contention(&mut self, cycle: u64) -> Result<()> {
         (0..self.outsides.len()).try_for_each(|pad| self.forbid_contention_on(pad, cycle))

@@ -223,17 +223,20 @@ impl Pins {
         self.backend.pulse(clocks)
     }
 
-    /// Whether its checks are all that looks at a step.
-    pub(crate) fn is_unwatched(&self) -> bool {
-        self.timeline.is_none()
-            && self.recording.is_none()
-            && self.wave.is_none()
-            && self.outsides.is_empty()
+    /// For how many steps from `step` on its checks are all that looks at them.
+    pub(crate) fn unwatched_steps(&self, step: u64) -> u64 {
+        let needs_time = self.timeline.is_some()
+            && (self.interface.has_falling_edges || !self.backend.pulses_without_time());
+        if needs_time || self.recording.is_some() || self.drives_a_pad() {
+            return 0;
+        }
+        self.wave.as_ref().map_or(u64::MAX, |wave| wave.steps_to_skip(step))
     }
 
     /// See [`Backend::run`].
     pub(crate) fn run(&mut self, tick: &mut Tick, end: u64) -> Result<()> {
-        self.settled = false;
+        self.settle()?;
+        self.settled = self.timeline.is_some();
         self.backend.run(tick, end, &self.interface.groups, &mut self.hits)
     }
 }

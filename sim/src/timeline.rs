@@ -4,8 +4,6 @@
 //! next, and the design's outputs are judged just before that next one. Edges come at even
 //! picoseconds and the testbench acts at odd ones, so that neither races the other.
 
-use std::collections::BTreeMap;
-
 use gatesmith_dsl::netlist::Edge;
 
 use crate::checks::Tick;
@@ -23,8 +21,8 @@ pub(crate) struct Timeline {
     pub now: u64,
     /// The next rising edge of any clock, if there is a clock.
     next_edge: Option<u64>,
-    /// The clocks that are high, by the time at which they fall.
-    falls: BTreeMap<u64, Vec<Tick>>,
+    /// The clocks that are high. The next to fall is the last.
+    falls: Vec<Fall>,
     /// The step that is being taken, or was last.
     step: u64,
     /// Only external Verilog takes time to follow its inputs.
@@ -36,6 +34,12 @@ pub(crate) struct Timeline {
     pub horizon: Option<u64>,
 }
 
+#[derive(Clone, Copy)]
+struct Fall {
+    time: u64,
+    tick: Tick,
+}
+
 impl Timeline {
     pub(crate) fn new(interface: &Interface) -> Self {
         let Interface { has_externals: has_delays, has_falling_edges, .. } = *interface;
@@ -44,14 +48,32 @@ impl Timeline {
 
     /// The first whole nanosecond after the present, and after every fall that is due.
     pub(crate) fn free_from(&self) -> u64 {
-        let last_fall = self.falls.last_key_value().map_or(0, |(&time, _)| time);
+        let last_fall = self.falls.first().map_or(0, |fall| fall.time);
         (self.now.max(last_fall) + 1).next_multiple_of(PICOSECONDS_IN_A_NANOSECOND)
     }
 
     /// When a clock that is high will fall.
     pub(crate) fn fall_of(&self, clock: usize) -> Option<u64> {
-        let mut falls = self.falls.iter();
-        falls.find(|(_, ticks)| ticks.iter().any(|tick| tick.clock == clock)).map(|(&time, _)| time)
+        self.falls.iter().rfind(|fall| fall.tick.clock == clock).map(|fall| fall.time)
+    }
+
+    fn next_fall(&self) -> Option<u64> {
+        self.falls.last().map(|fall| fall.time)
+    }
+
+    fn add_fall(&mut self, fall: Fall) {
+        let later = self.falls.partition_point(|other| other.time > fall.time);
+        self.falls.insert(later, fall);
+    }
+
+    /// Stands as far into a later step as it did into the last.
+    pub(crate) fn skip(&mut self, steps: u64, period: u64) {
+        self.now += steps * period;
+        self.step += steps;
+        for fall in &mut self.falls {
+            fall.time += steps * period;
+            fall.tick.cycle += steps;
+        }
     }
 
     /// The time to allow for what follows from a poke: at most half of what is left until the edge.
@@ -60,7 +82,7 @@ impl Timeline {
             return if self.now + 2 * MOMENT < edge { MOMENT } else { 0 };
         }
         let sees_falls = self.has_falling_edges || self.is_mid_step;
-        let next_fall = self.falls.keys().copied().next().filter(|_| sees_falls);
+        let next_fall = self.next_fall().filter(|_| sees_falls);
         let most = match self.next_edge.into_iter().chain(next_fall).min() {
             Some(edge) => edge.saturating_sub(self.now + 1) / 2,
             None => 5 * PICOSECONDS_IN_A_NANOSECOND,
@@ -98,19 +120,20 @@ impl Pins {
 
     /// Lowers the clocks that are due by `end`. The model has not yet seen the last of them.
     fn take_falls_until(&mut self, end: u64) -> Result<()> {
-        while let Some((&time, ticks)) = self.timeline().falls.first_key_value()
-            && time <= end
-        {
-            let ticks = ticks.clone();
+        while let Some(time) = self.timeline().next_fall().filter(|&time| time <= end) {
             self.wait_until(time)?;
             if self.interface.has_falling_edges {
-                let step = self.timeline().step;
+                let Timeline { falls, step, .. } = &*self.timeline();
+                let due = falls.iter().filter(|fall| fall.time == time);
+                let ticks = Vec::from_iter(due.map(|fall| fall.tick));
+                let step = *step;
                 self.judge(&ticks, Edge::Falling, step)?;
                 self.record_step(&[])?;
-                self.draw(&[], time)?;
+                self.draw(time)?;
             }
-            self.timeline().falls.pop_first();
-            ticks.iter().for_each(|tick| self.write_bit(tick.pin, false));
+            while let Some(fall) = self.timeline().falls.pop_if(|fall| fall.time == time) {
+                self.write_bit(fall.tick.pin, false);
+            }
         }
         Ok(())
     }
@@ -147,9 +170,9 @@ impl Sim {
         self.pins.timeline().step = self.cycles();
         self.pins.timeline().is_mid_step = true;
         for &tick in &self.rising {
-            let fall = time + self.clocks[tick.clock].period / 2;
+            let fall = Fall { time: time + self.clocks[tick.clock].period / 2, tick };
             self.pins.write_bit(tick.pin, true);
-            self.pins.timeline().falls.entry(fall).or_default().push(tick);
+            self.pins.timeline().add_fall(fall);
         }
         if self.clocks.is_empty() { Ok(()) } else { self.pins.pass(1) }
     }

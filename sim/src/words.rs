@@ -20,14 +20,22 @@ pub(crate) fn trim(words: &mut [u64], width: u32) {
 }
 
 pub(crate) fn to_big(words: &[u64]) -> BigUint {
-    BigUint::new(words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).collect())
+    match *words {
+        // That needs no allocation.
+        [only] => only.into(),
+        _ => BigUint::new(words.iter().flat_map(|&it| [it as u32, (it >> 32) as u32]).collect()),
+    }
 }
 
 pub(crate) fn random(rng: &mut impl Rng, width: u32) -> BigUint {
     let mut value = vec![0; count(width)];
-    rng.fill(&mut value[..]);
-    trim(&mut value, width);
+    randomize(&mut value, rng, width);
     to_big(&value)
+}
+
+pub(crate) fn randomize(words: &mut [u64], rng: &mut impl Rng, width: u32) {
+    words.fill_with(|| rng.next_u64());
+    trim(words, width);
 }
 
 /// `width` bits as two's complement.

@@ -27,6 +27,7 @@ mod sim;
 mod soc;
 mod sweep;
 mod synth;
+mod waves;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::flags::in_place_of_fields;
 use super::output::{cell, line};
+use super::waves::WaveFlags;
 use super::{Output, Task, Verdict, generate, seeds};
 use crate::designs::verilog::RandomRun;
 use crate::dsl::{Design, elaborate, elaborate_with_coverage};
@@ -32,9 +33,8 @@ pub(crate) struct Simulate {
     /// Start what has no power-up value at random, so that a missing reset shows; needs native
     #[arg(id = "later.random_start", long = "random-start", global = true)]
     random_start: bool,
-    /// Record the waveforms
-    #[arg(long, global = true, value_name = "FILE")]
-    vcd: Option<PathBuf>,
+    #[command(flatten)]
+    waves: WaveFlags,
     /// List the arms, states and transitions that the test never reached
     #[arg(id = "later.coverage", long = "coverage", global = true)]
     coverage: bool,
@@ -54,16 +54,16 @@ impl Simulate {
     fn search(&self) -> Result<Option<seeds::FailedSeed>> {
         match self.seeds {
             1 => Ok(None),
-            _ if self.vcd.is_some() || self.coverage => {
-                Err(Error::input("`.vcd` and `.coverage` are for one seed, not for `.seed_count`"))
-            }
+            _ if self.waves.has_file() || self.coverage => Err(Error::input(
+                "`.vcd`, `.fst` and `.coverage` are for one seed, not for `.seed_count`",
+            )),
             count => seeds::first_failure(self.seed, count),
         }
     }
 
     fn options(&self, engine: Engine, seed: u64, is_long: bool) -> SimOptions {
         let options = if is_long { SimOptions::new(engine) } else { short_run(engine, None) };
-        let options = self.vcd.iter().fold(options.seed(seed), SimOptions::vcd);
+        let options = self.waves.apply(options.seed(seed));
         if self.random_start { options.random_start() } else { options }
     }
 }
@@ -82,6 +82,7 @@ fn list_unreached(points: &[CoverPoint]) -> Result<()> {
 
 impl Task for Simulate {
     fn run<G: Generator>(&self, generator: G, output: Output) -> Result<Verdict> {
+        self.waves.check()?;
         // The seed that is reported is run here, as any other would be.
         let failed = self.search()?;
         let seed = failed.as_ref().map_or(self.seed, |failed| failed.seed);

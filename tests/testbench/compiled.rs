@@ -59,3 +59,89 @@ fn a_run_stops_at_the_cycle_of_a_false_assertion() {
 fn a_run_goes_on_while_it_is_compiled() {
     runs_until_the_assertion_fails(SimOptions::new(Engine::Native), 5_000_001);
 }
+
+/// `y` counts, and in each round an asynchronous reset that it makes itself clears a second count.
+fn rounds(reset: ResetKind) -> Circuit<Aby> {
+    let design = adhoc(aby(8, 1, 16), |m, io: Aby| {
+        m.current_domain().reset(reset);
+        let count = m.reg(bits(8)).reset(0);
+        count.next(count + 1);
+        let wraps = m.reg(bit()).reset(0);
+        wraps.next(count.eq(io.a));
+        let second = m.instance(&adhoc(aby(1, 1, 8), |m, io: Aby| {
+            m.current_domain().reset(reset).reset_by(io.a);
+            let since = m.reg(bits(8)).reset(0);
+            since.next(since + io.b.extend(8));
+            io.y.drive(since);
+        }));
+        second.a.drive(wraps);
+        second.b.drive(1);
+        let since = second.y;
+        m.cover("cleared", wraps & since.eq(0));
+        io.y.drive(cat([since, count]));
+    });
+    elaborate(&design).unwrap()
+}
+
+/// All that a testbench can see, after each of some pauses that `pause` takes.
+fn seen_after(reset: ResetKind, pause: impl Fn(&mut Sim, u64) -> Outcome) -> Vec<(u64, u64, u64)> {
+    let circuit = rounds(reset);
+    let mut sim = SimOptions::new(Engine::Native).compile_after(40).start(&circuit).unwrap();
+    let mut seen = Vec::new();
+    for cycles in [0, 1, 2, 3, 700, 50] {
+        sim.poke(circuit.io().a, cycles % 256).unwrap();
+        sim.poke("rst", cycles == 3).unwrap();
+        pause(&mut sim, cycles).unwrap();
+        assert_eq!(sim.time_ns(), 10.0 * sim.cycles() as f64);
+        let hits = sim.cover_hits("cleared").unwrap();
+        seen.push((sim.cycles(), sim.peek(circuit.io().y).unwrap(), hits));
+    }
+    seen
+}
+
+#[test]
+fn many_steps_at_once_are_those_steps() {
+    let mut kinds = Vec::new();
+    for reset in [ResetKind::SyncHigh, ResetKind::AsyncHigh] {
+        let one_by_one = seen_after(reset, |sim, cycles| (0..cycles).try_for_each(|_| sim.step()));
+        assert_eq!(seen_after(reset, Sim::run), one_by_one);
+        let asleep =
+            |sim: &mut Sim, cycles| sim.run_processes(async |p| p.cycles("", cycles).await);
+        assert_eq!(seen_after(reset, asleep), one_by_one);
+        kinds.push(one_by_one);
+    }
+    assert_ne!(kinds[0], kinds[1]);
+}
+
+#[test]
+fn sleepers_wake_on_time() {
+    for reset in [ResetKind::SyncHigh, ResetKind::AsyncHigh] {
+        let circuit = rounds(reset);
+        let count = |y: u64| y & 0xFF;
+        let outcome = native(&circuit).run_processes(async |p| {
+            let timer = p.spawn("timer", async |p| {
+                p.delay_ns(1234).await?;
+                assert_eq!((p.time_ns(), count(p.peek("y")?)), (1234.0, 123));
+                p.falling_edge("").await?;
+                assert_eq!(p.time_ns(), 1235.0);
+                Ok(())
+            });
+            p.cycles("", 50).await?;
+            assert_eq!((p.time_ns(), count(p.peek("y")?)), (500.0, 49));
+            p.cycles("", 150).await?;
+            assert_eq!((p.time_ns(), count(p.peek("y")?)), (2000.0, 199));
+            p.join(timer).await
+        });
+        outcome.unwrap();
+    }
+}
+
+#[test]
+fn an_assertion_fails_while_every_process_sleeps() {
+    let circuit = counter();
+    let mut sim = native(&circuit);
+    sim.poke(circuit.io().a, 77).unwrap();
+    let error = sim.run_processes(async |p| p.cycles("", 1000).await).unwrap_err();
+    assert!(matches!(error.root(), SimError::Assertion { cycle: 77, .. }), "{error}");
+    assert!(error.to_string().contains("923 more rising edges"), "{error}");
+}

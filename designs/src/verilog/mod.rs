@@ -72,10 +72,7 @@ impl Tested for RandomRun {
             return sim.run(remaining);
         }
         for _ in 0..remaining {
-            for &input in &inputs {
-                let value = sim.random(input.width());
-                sim.poke(input, value)?;
-            }
+            inputs.iter().try_for_each(|&input| sim.poke_random(input))?;
             sim.step()?;
         }
         Ok(())

@@ -49,7 +49,12 @@ impl Cell {
         matches!(&self.kind[..], "$mux" | "$pmux")
     }
 
-    fn is_output(&self, port: &str) -> bool {
+    /// Of a module, which is a black box since it was not flattened.
+    pub(super) fn is_instance(&self) -> bool {
+        !self.kind.starts_with('$') || self.kind.starts_with("$paramod")
+    }
+
+    pub(super) fn is_output(&self, port: &str) -> bool {
         matches!(port, "Y" | "Q") || port == "DATA" && self.is_read()
     }
 
@@ -128,7 +133,10 @@ impl<'a> Graph<'a> {
         for (index, cell) in self.module.cells.values().enumerate() {
             for (offset, &bit) in cell.output().iter().enumerate() {
                 if !self.add_driver(bit, Driver::Cell { index, offset }) {
-                    let fault = format!("{} has more than one driver", self.describe(bit));
+                    let fault = match bit {
+                        Bit::Constant(_) => "a net is driven by logic and by a constant".to_owned(),
+                        _ => format!("{} has more than one driver", self.describe(bit)),
+                    };
                     faults.insert(self.fault(cell, fault));
                 }
             }
@@ -184,6 +192,27 @@ impl<'a> Graph<'a> {
             Driver::Cell { index, offset } => Some((self.cells[index], offset)),
             Driver::Port { .. } => None,
         }
+    }
+
+    /// Whether two bits are one, or are alike all through the multiplexers that give them.
+    pub(super) fn are_equal(&self, a: Bit, b: Bit) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(a, b)];
+        while let Some((a, b)) = pending.pop() {
+            match (self.driver(a), self.driver(b)) {
+                _ if a == b || !seen.insert((a, b)) => {}
+                (
+                    Some(Driver::Cell { index, offset }),
+                    Some(Driver::Cell { index: other, offset: other_offset }),
+                ) if index == other && self.cells[index].is_mux() => {
+                    let mux = self.cells[index];
+                    let arms = mux.port("B").chunks(mux.output().len()).chain([mux.port("A")]);
+                    pending.extend(arms.map(|arm| (arm[offset], arm[other_offset])));
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     /// The net that best names `bit`.

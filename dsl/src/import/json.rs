@@ -108,8 +108,7 @@ impl<'de> Deserialize<'de> for Bit {
 impl Module {
     /// The position among `memories` of the one that `cell` is a port of.
     pub fn memory_of(&self, cell: &Cell) -> usize {
-        let id = cell.text("MEMID");
-        let is_it = |name: &String| name == id || Some(name.as_str()) == id.strip_prefix('\\');
+        let is_it = |name: &String| name.trim_start_matches('\\') == cell.memory_name();
         self.memories.keys().position(is_it).expect("Yosys lists the memory of every port")
     }
 
@@ -137,6 +136,11 @@ impl Cell {
 
     pub fn flag(&self, parameter: &str) -> bool {
         self.text(parameter).contains('1')
+    }
+
+    /// Empty unless it is a port of one.
+    pub(super) fn memory_name(&self) -> &str {
+        self.text("MEMID").trim_start_matches('\\')
     }
 
     /// A parameter as bits, least significant first.

@@ -110,13 +110,6 @@ impl Log {
 
 /// What is wrong, if Yosys goes on from this warning with other hardware than was written.
 fn fault_behind(warning: &str) -> Option<String> {
-    if let Some(conflict) = warning.strip_prefix("Driver-driver conflict for ") {
-        // A cell's name holds its place, as in `$add$a.v:3$1.Y`.
-        let cell = conflict.split_once(" between cell ")?.1.split(" and constant").next()?;
-        let place = cell.rsplit('$').nth(1).filter(|place| place.contains(':'));
-        let fault = "a net is driven by logic and by a constant";
-        return Some(place.map_or(format!("{fault}: {conflict}"), |at| format!("{at}: {fault}")));
-    }
     let name = quoted(warning).next().filter(|_| warning.ends_with("is implicitly declared."))?;
     if name.starts_with('$') {
         Some(format!("`{name}` cannot be imported"))

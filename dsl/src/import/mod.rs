@@ -1,7 +1,7 @@
 //! Verilog and SystemVerilog as a design, through Yosys's JSON.
 //!
 //! ```text
-//! text ─▶ yosys ─▶ cells ─▶ graph, clocks and ports ─▶ build ─▶ a draft, lowered like any other
+//! text ─▶ yosys ─▶ cells ─▶ tidy ─▶ graph, clocks and ports ─▶ build ─▶ a draft like any other
 //!           └─ log ─▶ tokens ─▶ dropped and misread: what Yosys does without a word
 //! ```
 
@@ -17,6 +17,7 @@ pub mod json;
 mod log;
 mod misread;
 mod ports;
+mod tidy;
 mod tokens;
 mod yosys;
 

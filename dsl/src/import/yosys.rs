@@ -17,20 +17,19 @@ use crate::verilog::words::{is_identifier, is_printable_name};
 pub(super) const WRAPPER: &str = "gatesmith_wrapper";
 
 /// No `opt` pass may run that gives an `x` whatever value suits it, since versions differ in that.
-/// Without `parallel_case`, the first arm that matches wins, as in a simulator. `opt_reduce` finds
-/// the bits of a memory that are written together. Yosys 0.23's `proc` can leave an empty process.
-const PASSES: &str = "
-    attrmap -remove parallel_case
-    setattr -unset keep_hierarchy
-    setattr -mod -unset keep_hierarchy
-    setattr -unset src * %C
-    setattr -set keep_hierarchy 1 -set keep 1 gatesmith_wrapper/t:*
-    proc -noopt
-    proc_clean
-    flatten
-    delete t:$print t:$scopeinfo
-    opt_reduce
-    opt_clean";
+/// Without `parallel_case`, the first arm that matches wins, as in a simulator. Yosys 0.23's `proc`
+/// can leave an empty process.
+const PASSES: [&str; 9] = [
+    "attrmap -remove parallel_case",
+    "setattr -unset keep_hierarchy",
+    "setattr -mod -unset keep_hierarchy",
+    "setattr -unset src * %C",
+    "setattr -set keep_hierarchy 1 -set keep 1 gatesmith_wrapper/t:*",
+    "proc -noopt",
+    "proc_clean",
+    "flatten",
+    "delete t:$print t:$scopeinfo",
+];
 
 #[derive(Debug, Clone)]
 pub(super) struct Source {
@@ -92,7 +91,8 @@ impl Job<'_> {
         refuse_any(findings.faults)?;
         let mut design = parse(&read(&folder.join("cells.json"))?)?;
         let instance = take(&mut design, WRAPPER)?.cells.into_values().next();
-        let module = take(&mut design, instance.as_ref().map_or(self.module, |it| &it.kind))?;
+        let mut module = take(&mut design, instance.as_ref().map_or(self.module, |it| &it.kind))?;
+        module.tidy();
         Ok(Read { module, warnings: findings.warnings })
     }
 
@@ -169,7 +169,8 @@ impl Job<'_> {
             script += &format!("read_verilog {options} -ppdump {mode} {copy}\n");
         }
         let cells = folder.join("cells.json");
-        script += &format!("hierarchy -check -top {WRAPPER}{PASSES}\n");
+        // Yosys checks the whole design after each line, so these share one.
+        script += &format!("hierarchy -check -top {WRAPPER}; {}; ", PASSES.join("; "));
         Ok(script + &format!("write_json \"{}\"\n", cells.display()))
     }
 

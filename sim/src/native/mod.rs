@@ -52,6 +52,7 @@ struct Native<M> {
     is_busy: Vec<bool>,
     /// Those being taken. It is kept for its room.
     edges: Vec<usize>,
+    has_async_resets: bool,
     /// Nothing has changed since the asynchronous resets last acted.
     is_steady: bool,
 }
@@ -87,7 +88,15 @@ impl<M: Model + 'static> Native<M> {
             clock_at[clock.pin] = Some(clocks.len());
             clocks.push(Clock { is_high: false, was_high: false });
         }
-        Box::new(Self { model, clocks, clock_at, is_busy, edges: Vec::new(), is_steady: false })
+        Box::new(Self {
+            model,
+            clocks,
+            clock_at,
+            is_busy,
+            edges: Vec::new(),
+            has_async_resets: wiring.interface.has_async_resets,
+            is_steady: false,
+        })
     }
 
     fn take_edges(&mut self) {
@@ -139,12 +148,17 @@ impl<M: Model + 'static> Backend for Native<M> {
         Ok(())
     }
 
+    fn pulses_without_time(&self) -> bool {
+        true
+    }
+
     #[inline]
     fn pulse(&mut self, clocks: &[Tick]) -> Result<()> {
         if let [only] = clocks {
             let edge = edge_number(only.clock, Edge::Rising);
             if self.is_busy[edge] {
                 self.model.take_edges(&[edge]);
+                while self.has_async_resets && self.model.apply_async_resets() {}
             }
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! Concurrent processes: `async` code that awaits clocks, time, conditions and streams.
 
+mod idle;
 mod pokes;
 mod ports;
 mod report;

@@ -51,14 +51,16 @@ impl World<'_> {
         SimError::Timeout { awaited, waited: self.steps - since, cycle: self.steps }
     }
 
+    pub(super) fn all_are_joining(&self) -> bool {
+        self.foreground().all(|record| record.waits.iter().any(Waiting::is_join))
+    }
+
     /// Fails if a process, outside the background, has had no progress for too long.
     pub(super) fn forbid_stalls(&self) -> Result<()> {
-        let is_join = |waiting: &Waiting| matches!(waiting.wake, Wake::End { .. });
         // A join lasts as long as the other process does, unless nothing else is left.
-        let all_are_joining = || self.foreground().all(|record| record.waits.iter().any(is_join));
         let is_stalled = |waiting: &Waiting| {
             self.steps - waiting.since >= self.sim.patience
-                && (waiting.goal != Goal::Plain || is_join(waiting) && all_are_joining())
+                && (waiting.goal != Goal::Plain || waiting.is_join() && self.all_are_joining())
         };
         for Record { waits, .. } in self.foreground() {
             if !waits.is_empty() && waits.iter().all(is_stalled) {

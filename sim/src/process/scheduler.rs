@@ -56,7 +56,7 @@ impl Sim {
 }
 
 impl World<'_> {
-    fn wakes(&self) -> impl Iterator<Item = Wake> {
+    pub(super) fn wakes(&self) -> impl Iterator<Item = Wake> {
         self.living().flat_map(|record| &record.waits).map(|waiting| waiting.wake)
     }
 
@@ -86,7 +86,7 @@ impl World<'_> {
     /// Goes on to a time between edges. Edges come at even picoseconds, so it acts at an odd one.
     fn reach_alarm(&mut self, time: u64) -> Result<()> {
         self.now = time;
-        self.sim.pins.draw(&[], time)?;
+        self.sim.pins.draw(time)?;
         self.sim.pass_until(time | 1)
     }
 
@@ -103,7 +103,7 @@ impl World<'_> {
             self.sim.rising.iter().for_each(|tick| self.clocks[tick.clock].rises += 1);
         } else {
             self.sim.pass_until(time - 1)?;
-            self.sim.pins.draw(&[], time)?;
+            self.sim.pins.draw(time)?;
         }
         for edges in self.clocks.iter_mut().filter(|edges| edges.fall_time == time) {
             edges.falls += 1;
@@ -125,7 +125,7 @@ impl World<'_> {
         Ok(())
     }
 
-    fn look_ahead(&mut self) {
+    pub(super) fn look_ahead(&mut self) {
         if self.sim.pins.timeline.is_some() {
             let horizon = self.next_edge();
             self.sim.set_horizon(Some(horizon));
@@ -183,7 +183,7 @@ impl<'a> Scheduler<'a> {
 
     fn run_to_the_end(&mut self) -> Result<()> {
         let start = self.world.borrow().now;
-        self.world.borrow_mut().sim.pins.draw(&[], start)?;
+        self.world.borrow_mut().sim.pins.draw(start)?;
         self.settle()?;
         while !self.world.borrow().is_over() {
             self.advance()?;
@@ -196,6 +196,7 @@ impl<'a> Scheduler<'a> {
     /// Goes on to the next time at which anything happens, and through its turns.
     fn advance(&mut self) -> Result<()> {
         let mut world = self.world.borrow_mut();
+        world.skip_idle_steps()?;
         let edge = world.next_edge();
         if let Some(alarm) = world.next_alarm().filter(|alarm| alarm + SETUP_TIME <= edge) {
             world.reach_alarm(alarm)?;

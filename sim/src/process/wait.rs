@@ -59,6 +59,12 @@ pub(super) struct Waiting {
     pub since: u64,
 }
 
+impl Waiting {
+    pub(super) fn is_join(&self) -> bool {
+        matches!(self.wake, Wake::End { .. })
+    }
+}
+
 impl World<'_> {
     pub(super) fn edge_count(&self, clock: usize, edge: Edge) -> u64 {
         match edge {

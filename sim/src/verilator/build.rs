@@ -39,12 +39,16 @@ impl Job<'_> {
     /// The model as a shared library, from the cache if it is there.
     pub(crate) fn library(&self, cache: &Cache) -> Result<PathBuf> {
         let toolchain = Toolchain::get()?;
-        let recipe = [&toolchain.identity, VERILATOR_FLAGS, MODEL, self.name, self.level()]
-            .map(str::as_bytes);
+        let library = toolchain.library().unwrap_or_default();
+        let recipe =
+            [&toolchain.identity, VERILATOR_FLAGS, MODEL, self.name, self.level(), library]
+                .map(str::as_bytes);
         let files = self.sources.files.iter().flat_map(|(name, text)| [name.as_bytes(), text]);
         cache.get("model.so", recipe.into_iter().chain(files), |folder| {
             let objects = self.objects(folder, cache)?;
-            run(toolchain.cxx(folder).args(["-shared", "-o", "model.so"]).args(objects))?;
+            let mut link = toolchain.cxx(folder);
+            link.args(["-shared", "-o", "model.so"]).args(objects);
+            run(link.args(toolchain.library().map(|name| format!("-l{name}"))))?;
             Ok(())
         })
     }

@@ -4,7 +4,7 @@ pub(crate) mod build;
 pub(crate) mod cache;
 pub(crate) mod ffi;
 mod ports;
-mod toolchain;
+pub(crate) mod toolchain;
 
 use std::path::Path;
 

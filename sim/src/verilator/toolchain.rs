@@ -14,7 +14,7 @@ const PRELUDE: &str = include_str!("prelude.h");
 const RUNTIME: &str = include_str!("runtime.cpp");
 const CXX_FLAGS: &str = "-std=gnu++17 -w -fPIC -fvisibility=hidden -faligned-new -pthread";
 
-pub(super) struct Toolchain {
+pub(crate) struct Toolchain {
     compiler: cc::Tool,
     include: PathBuf,
     /// Differs whenever the same sources could build differently.
@@ -22,7 +22,7 @@ pub(super) struct Toolchain {
 }
 
 impl Toolchain {
-    pub(super) fn get() -> Result<&'static Self> {
+    pub(crate) fn get() -> Result<&'static Self> {
         static FOUND: OnceLock<Toolchain> = OnceLock::new();
         if let Some(found) = FOUND.get() {
             return Ok(found);
@@ -48,6 +48,11 @@ impl Toolchain {
         let mut command = self.compiler.to_command();
         command.current_dir(folder).args(CXX_FLAGS.split(' '));
         command
+    }
+
+    /// What a model must be linked with. Clang calls into it where GCC has built-ins.
+    pub(crate) fn library(&self) -> Option<&'static str> {
+        (self.compiler.is_like_clang() && cfg!(target_os = "linux")).then_some("atomic")
     }
 
     /// A command that compiles in `folder`, and finds `prelude.h` and Verilator's headers.

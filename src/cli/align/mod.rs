@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::link::LinkFlags;
+use super::waves::WaveFlags;
 use super::{Output, Verdict, output};
 use crate::designs::align::{Aligner, AlignerOptions, AlignerParameters, Detail, Driver};
 use crate::designs::link::{Link, SimLink};
@@ -48,9 +49,8 @@ pub(crate) struct Align {
     /// native, verilator or icarus [default: verilator where it is installed, else native]
     #[arg(long)]
     engine: Option<Engine>,
-    /// Record the waveforms
-    #[arg(long, value_name = "FILE")]
-    vcd: Option<PathBuf>,
+    #[command(flatten)]
+    waves: WaveFlags,
     #[command(flatten)]
     link: LinkFlags,
     #[command(flatten, next_help_heading = "Aligner")]
@@ -67,10 +67,11 @@ pub(crate) struct Align {
 
 impl Align {
     pub(crate) fn run(self, output: Output) -> Result<Verdict> {
+        self.waves.check()?;
         let has_roofline = self.roofline.is_asked_for();
         let simulating = [
             ("--engine", self.engine.is_some()),
-            ("--vcd", self.vcd.is_some()),
+            self.waves.file_flag(),
             ("--roofline", has_roofline),
         ];
         self.link
@@ -102,7 +103,7 @@ impl Align {
         }
         let each: Each = &mut |query, target, found| {
             listing.add(query, target, found)?;
-            let is_wanted = !output::reader_has_left() || self.vcd.is_some();
+            let is_wanted = !output::reader_has_left() || self.waves.has_file();
             Ok(if is_wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         };
         if self.link.is_remote() {
@@ -153,7 +154,7 @@ impl Align {
         if workload.cycles(aligner) < SHORT_RUN / u64::from(aligner.pes()) {
             options = options.quick_build();
         }
-        let mut sim = self.vcd.iter().fold(options, SimOptions::vcd).start(&circuit)?;
+        let mut sim = self.waves.apply(options).start(&circuit)?;
         let mut driver = self.driver(aligner, SimLink::to_streams(&mut sim, &circuit.io())?);
         workload.run(aligner, &mut driver, detail, &progress, each)?;
         let cycles = driver.transport().cycles();

@@ -1,6 +1,5 @@
 //! `gatesmith alu run`.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use gatesmith_frontend::numbers::{Element, Numbers};
@@ -11,6 +10,7 @@ use super::Subject;
 use crate::Result;
 use crate::cli::link::LinkFlags;
 use crate::cli::output::{self, Output};
+use crate::cli::waves::WaveFlags;
 use crate::designs::alu::{Driver, Program, Results, Values};
 use crate::dsl::elaborate;
 use crate::sim::{Engine, SimOptions};
@@ -25,17 +25,16 @@ pub(crate) struct Run {
     /// native, verilator or icarus [default: verilator where it is installed, else native]
     #[arg(long)]
     engine: Option<Engine>,
-    /// Record the waveforms
-    #[arg(long, value_name = "FILE")]
-    vcd: Option<PathBuf>,
+    #[command(flatten)]
+    waves: WaveFlags,
     #[command(flatten)]
     link: LinkFlags,
 }
 
 impl Run {
     pub(crate) fn run(&self, output: Output) -> Result<()> {
-        self.link
-            .check(&[("--engine", self.engine.is_some()), ("--vcd", self.vcd.is_some())], &[])?;
+        self.waves.check()?;
+        self.link.check(&[("--engine", self.engine.is_some()), self.waves.file_flag()], &[])?;
         let plan = self.subject.plan()?;
         let arguments = &self.subject.arguments;
         // Here no size is assumed.
@@ -89,7 +88,7 @@ impl Run {
         let bar = bar.with_style(style.expect("the template is valid")).with_message("building");
         bar.enable_steady_tick(Duration::from_millis(200));
 
-        let mut options = self.vcd.iter().fold(SimOptions::new(engine), SimOptions::vcd);
+        let mut options = self.waves.apply(SimOptions::new(engine));
         if program.predicted_cycles() < LONG_RUN {
             options = options.quick_build();
         }

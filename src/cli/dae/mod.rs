@@ -16,6 +16,7 @@ use serde_json::json;
 
 use super::arguments::Arguments;
 use super::link::{LinkFlags, Remote};
+use super::waves::WaveFlags;
 use super::{Output, Verdict};
 use crate::Result;
 use crate::cli::output::{rounded, warn};
@@ -146,9 +147,9 @@ impl Workload {
 }
 
 impl Simulator {
-    fn testbed(&self, vcd: Option<&PathBuf>) -> Testbed {
-        let options =
-            vcd.into_iter().fold(SimOptions::new(self.engine.unwrap_or_default()), SimOptions::vcd);
+    fn testbed(&self, waves: Option<&WaveFlags>) -> Testbed {
+        let options = SimOptions::new(self.engine.unwrap_or_default());
+        let options = waves.into_iter().fold(options, |options, waves| waves.apply(options));
         let testbed = Testbed::new(options, self.memory.unwrap_or_default());
         self.most_cycles.into_iter().fold(testbed, Testbed::most_cycles)
     }
@@ -170,9 +171,8 @@ struct Hardware {
     /// The channels' depths: coupled, heuristic, tuned, a number, or one for each access with commas
     #[arg(long, default_value = "64")]
     depth: DepthChoice,
-    /// Record the waveforms
-    #[arg(long, value_name = "FILE")]
-    vcd: Option<PathBuf>,
+    #[command(flatten)]
+    waves: WaveFlags,
     /// Bits in an address on AXI4, from 32 to 64
     #[arg(long, default_value_t = 32, value_parser = clap::value_parser!(u32).range(32..=64))]
     address_bits: u32,
@@ -184,10 +184,11 @@ struct Hardware {
 
 impl Hardware {
     fn check(&self, simulator: &Simulator) -> Result<()> {
+        self.waves.check()?;
         let simulating = [
             ("--engine", simulator.engine.is_some()),
             ("--memory", simulator.memory.is_some()),
-            ("--vcd", self.vcd.is_some()),
+            self.waves.file_flag(),
         ];
         self.link.check(&simulating, &["--bus-bits", "--board", "--clock-mhz"])
     }
@@ -210,7 +211,7 @@ impl Hardware {
     }
 
     fn testbed(&self, simulator: &Simulator) -> Testbed {
-        simulator.testbed(self.vcd.as_ref())
+        simulator.testbed(Some(&self.waves))
     }
 
     fn run_over(

@@ -1,6 +1,7 @@
 //! PicoRV32 and VexRiscv, from their Python packages, each with a RAM that holds `program.c`.
 
 use std::path::PathBuf;
+use std::sync::{LazyLock, OnceLock};
 
 use gatesmith::dsl::{ImportedVerilog, Verilog, VerilogPorts};
 use gatesmith::prelude::*;
@@ -9,6 +10,8 @@ use super::tool;
 
 /// The stack starts at its end.
 const RAM_WORDS: u64 = 1024;
+
+static PROGRAM: LazyLock<Vec<u32>> = LazyLock::new(compile_program);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Processor {
@@ -35,6 +38,11 @@ impl Processor {
 
     /// Its file in the package.
     pub(crate) fn source(self) -> PathBuf {
+        static SOURCES: [OnceLock<PathBuf>; 2] = [const { OnceLock::new() }; 2];
+        SOURCES[self as usize].get_or_init(|| self.find_source()).clone()
+    }
+
+    fn find_source(self) -> PathBuf {
         let package = format!("pythondata_cpu_{}", self.module().to_lowercase());
         let script = format!("import {package}; print({package}.data_location)");
         let folder = tool(".".as_ref(), "python3", ["-c", &script]);
@@ -62,7 +70,6 @@ pub(crate) struct Computer {
     imported: ImportedVerilog,
     /// Stands in for the import, so that a simulator reads the original source.
     external: Option<External>,
-    program: Vec<u32>,
 }
 
 #[derive(Clone, Bundle)]
@@ -88,7 +95,7 @@ impl Computer {
     }
 
     pub(crate) fn around(processor: Processor, imported: ImportedVerilog) -> Self {
-        Self { processor, imported, external: None, program: compile_program() }
+        Self { processor, imported, external: None }
     }
 
     /// The same with the processor as an external module.
@@ -159,7 +166,7 @@ impl Design for Computer {
             Some(external) => m.external(external, self.imported.io()),
             None => m.instance(&self.imported),
         };
-        let ram = m.memory(bits(32), RAM_WORDS).init(self.program.iter().copied());
+        let ram = m.memory(bits(32), RAM_WORDS).init(PROGRAM.iter().copied());
         let (driven, access) = self.connect(m, &cpu, ram);
         for name in cpu.inputs().filter(|&name| driven.iter().all(|other| other != name)) {
             cpu[name].drive(0);

@@ -117,7 +117,7 @@ impl Builder<'_> {
         let (position, is_inside) = self.position(cell, array);
         let address = waived(position).node;
         let mut low = 0;
-        for run in cell.port("EN").chunk_by(Bit::eq) {
+        for run in cell.port("EN").chunk_by(|&a, &b| self.graph.are_equal(a, b)) {
             let enable = waived(self.value(&run[..1], Reader::Cell(cell)) & is_inside).node;
             let data = &cell.port("DATA")[low..low + run.len()];
             let data = waived(self.value(data, Reader::Cell(cell))).node;

@@ -191,10 +191,10 @@ impl Builder<'_> {
                 format!("{name} has several asynchronous values, and only one can be imported")
             }
             "$ff" => format!("{name} is on `$global_clock`, which cannot be imported"),
-            kind if kind.starts_with('$') && !kind.starts_with("$paramod") => {
-                format!("`{kind}` cannot be imported")
+            kind if cell.is_instance() => {
+                format!("`{kind}` is a black box, which cannot be imported")
             }
-            kind => format!("`{kind}` is a black box, which cannot be imported"),
+            kind => format!("`{kind}` cannot be imported"),
         };
         self.refuse(Reader::Cell(cell), cause);
     }
