@@ -17,7 +17,8 @@ pub(crate) struct Tick {
 
 impl CheckGroup {
     /// Counts the covers that are hit, or finds the first assertion that is false.
-    pub(crate) fn judge(&self, conditions: u64, hits: &mut [u64]) -> Option<&CheckInfo> {
+    #[inline]
+    fn judge(&self, conditions: u64, hits: &mut [u64]) -> Option<&CheckInfo> {
         if !self.covers {
             return self.checks.get(conditions.trailing_ones() as usize);
         }
@@ -28,6 +29,21 @@ impl CheckGroup {
         }
         None
     }
+}
+
+/// Judges the checks of a lone clock's edge, and says whether that may be taken. `read` gives a
+/// pin's word, unless a bit of it is unknown.
+#[inline]
+pub(crate) fn all_hold(
+    groups: &[CheckGroup],
+    hits: &mut [Vec<u64>],
+    mut read: impl FnMut(usize) -> Option<u64>,
+) -> bool {
+    // The covers come last, so none is counted for a cycle that is not taken.
+    let holds = |(group, hits): (&CheckGroup, &mut Vec<u64>)| {
+        read(group.pin).is_some_and(|conditions| group.judge(conditions, hits).is_none())
+    };
+    groups.iter().zip(hits).all(holds)
 }
 
 impl Pins {

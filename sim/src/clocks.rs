@@ -5,7 +5,7 @@ use std::fmt::Display;
 use gatesmith_dsl::netlist::{Edge, Role};
 
 use crate::checks::Tick;
-use crate::interface::Interface;
+use crate::interface::{Interface, is_same_name};
 use crate::timeline::{PICOSECONDS_IN_A_NANOSECOND, Timeline};
 use crate::{Result, Sim, SimError};
 
@@ -215,7 +215,8 @@ impl Sim {
     /// The index of the clock port of a domain.
     pub(crate) fn clock_of(&self, domain: &str) -> Result<usize> {
         let clocks = &self.pins.interface.clocks;
-        let clock = clocks.iter().position(|clock| clock.domain.as_deref() == Some(domain));
+        let is_wanted = |name: &str| is_same_name(name, domain);
+        let clock = clocks.iter().position(|clock| clock.domain.as_deref().is_some_and(is_wanted));
         clock.ok_or_else(|| SimError::Misuse(format!("no clock of a domain `{domain}`")))
     }
 

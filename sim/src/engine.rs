@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Result;
-use crate::checks::Tick;
+use crate::checks::{Tick, all_hold};
 use crate::interface::CheckGroup;
 use crate::verilator::{CXX, VERILATOR};
 
@@ -75,8 +75,8 @@ pub(crate) trait Backend: Send {
     /// pins written instead.
     fn pulse(&mut self, clocks: &[Tick]) -> Result<()>;
 
-    /// Whether even a timed model can be pulsed, and lets its asynchronous resets act then.
-    fn pulses_without_time(&self) -> bool {
+    /// Whether [`run`](Backend::run) suits even a timed model, whose asynchronous resets then act.
+    fn runs_without_time(&self) -> bool {
         false
     }
 
@@ -91,14 +91,9 @@ pub(crate) trait Backend: Send {
     ) -> Result<()> {
         while tick.cycle < end {
             self.settle()?;
-            // The covers come last, so none is counted for a cycle that is not taken.
-            for (group, hits) in groups.iter().zip(&mut *hits) {
-                let mut conditions = [0];
-                if !self.read(group.pin, &mut conditions)
-                    || group.judge(conditions[0], hits).is_some()
-                {
-                    return Ok(());
-                }
+            let mut word = [0];
+            if !all_hold(groups, hits, |pin| self.read(pin, &mut word).then_some(word[0])) {
+                break;
             }
             self.pulse(&[*tick])?;
             tick.cycle += 1;

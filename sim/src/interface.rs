@@ -34,6 +34,12 @@ impl Interface {
     }
 }
 
+/// Compares domains' names. The default one's is empty, and `memcmp` with AVX-512 takes as long as
+/// a whole step over the dangling pointer of an empty string.
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    a.bytes().eq(b.bytes())
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Pin {
     /// Inner names are paths from the top, with dots.

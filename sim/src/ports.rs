@@ -226,7 +226,7 @@ impl Pins {
     /// For how many steps from `step` on its checks are all that looks at them.
     pub(crate) fn unwatched_steps(&self, step: u64) -> u64 {
         let needs_time = self.timeline.is_some()
-            && (self.interface.has_falling_edges || !self.backend.pulses_without_time());
+            && (self.interface.has_falling_edges || !self.backend.runs_without_time());
         if needs_time || self.recording.is_some() || self.drives_a_pad() {
             return 0;
         }

@@ -9,8 +9,9 @@ mod prepare;
 use gatesmith_dsl::netlist::{Edge, Scope};
 
 use crate::Result;
-use crate::checks::Tick;
+use crate::checks::{Tick, all_hold};
 use crate::engine::Backend;
+use crate::interface::CheckGroup;
 use crate::wiring::Wiring;
 use interpreter::Interpreter;
 use prepare::{Prepared, edge_number};
@@ -30,10 +31,35 @@ trait Model: Send {
     /// Applies together all that are active, since one may end another. Says if a value changed.
     fn apply_async_resets(&mut self) -> bool;
 
+    /// Takes one edge up to `most` times, while the checks hold. Returns how often, which is at
+    /// least once if they do.
+    fn repeat(&mut self, edge: usize, most: u64, checks: &mut Checks) -> u64 {
+        for taken in 0..most {
+            let mut word = [0];
+            let read = |pin| {
+                self.read(pin, &mut word);
+                Some(word[0])
+            };
+            if !all_hold(checks.groups, checks.hits, read) {
+                return taken;
+            }
+            self.take_edges(&[edge]);
+            while checks.has_async_resets && self.apply_async_resets() {}
+        }
+        most
+    }
+
     /// Comes before each use that follows a change, so that it may become a quicker model.
     fn improve(&mut self) -> Result<()> {
         Ok(())
     }
+}
+
+/// What has to be looked at between the edges of a run.
+struct Checks<'a> {
+    groups: &'a [CheckGroup],
+    hits: &'a mut [Vec<u64>],
+    has_async_resets: bool,
 }
 
 struct Clock {
@@ -148,8 +174,27 @@ impl<M: Model + 'static> Backend for Native<M> {
         Ok(())
     }
 
-    fn pulses_without_time(&self) -> bool {
+    fn runs_without_time(&self) -> bool {
         true
+    }
+
+    fn run(
+        &mut self,
+        tick: &mut Tick,
+        end: u64,
+        groups: &[CheckGroup],
+        hits: &mut [Vec<u64>],
+    ) -> Result<()> {
+        let edge = edge_number(tick.clock, Edge::Rising);
+        let mut checks = Checks { groups, hits, has_async_resets: self.has_async_resets };
+        while tick.cycle < end {
+            self.model.improve()?;
+            match self.model.repeat(edge, end - tick.cycle, &mut checks) {
+                0 => break,
+                taken => tick.cycle += taken,
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -158,7 +203,6 @@ impl<M: Model + 'static> Backend for Native<M> {
             let edge = edge_number(only.clock, Edge::Rising);
             if self.is_busy[edge] {
                 self.model.take_edges(&[edge]);
-                while self.has_async_resets && self.model.apply_async_resets() {}
             }
             return Ok(());
         }

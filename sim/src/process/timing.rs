@@ -7,6 +7,7 @@ use gatesmith_dsl::netlist::{Edge, Site};
 use super::Process;
 use super::wait::{Goal, Waiting, Wake};
 use super::world::World;
+use crate::interface::is_same_name;
 use crate::timeline::PICOSECONDS_IN_A_NANOSECOND;
 use crate::{Result, SimError};
 
@@ -16,7 +17,8 @@ const LONGEST_DELAY: f64 = 1e12;
 impl World<'_> {
     fn clock_of(&self, domain: &str) -> Result<usize> {
         let domains = &self.sim.pins.interface.domains;
-        domains.get(domain).copied().ok_or_else(|| {
+        let found = domains.iter().find(|(name, _)| is_same_name(name, domain));
+        found.map(|(_, &clock)| clock).ok_or_else(|| {
             let known: Vec<_> = domains.keys().map(|name| format!("{name:?}")).collect();
             let advice = match known.is_empty() {
                 true => "no domain has one, so await `delay_ns`".to_owned(),

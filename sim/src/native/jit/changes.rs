@@ -6,6 +6,7 @@ use wide::u8x16;
 use super::activity::Flags;
 use super::banks::Bank;
 use super::layout::{Cell, LINE};
+use super::schedule::Step;
 
 const LINE_BYTES: usize = LINE as usize;
 
@@ -57,11 +58,22 @@ impl Changes {
         self.lines.push(line);
     }
 
+    /// The steps that do all there is to do, if no change raises a flag.
+    pub(super) fn copies(&self) -> Vec<Step> {
+        let bytes = Cell::VECTOR_BYTES;
+        let copy = |offset: usize| {
+            let to = Cell { offset: offset as u32, bytes };
+            Step::Copy { from: to.moved(self.bank.distance()), to }
+        };
+        let offsets = self.bank.current.clone().step_by(bytes as usize);
+        offsets.filter(|_| self.lines.is_empty()).map(copy).collect()
+    }
+
+    /// Does what the [`copies`](Self::copies) do not.
     #[inline]
     pub(super) fn commit(&self, state: &mut [u8]) {
-        match self.lines.is_empty() {
-            true => state.copy_within(self.bank.next(), self.bank.current.start),
-            false => self.compare_and_commit(state),
+        if !self.lines.is_empty() {
+            self.compare_and_commit(state);
         }
     }
 
@@ -71,6 +83,9 @@ impl Changes {
         let mut raised = Flags::default();
         let pairs = current.as_chunks_mut().0.iter_mut().zip(next.as_chunks().0);
         for ((current, next), line) in pairs.zip(&self.lines) {
+            if current == next {
+                continue;
+            }
             let changed = differences(current, next) & line.watched;
             *current = *next;
             // The carry of a sum takes a change anywhere in a span to its last byte.

@@ -23,6 +23,7 @@ use crate::native::prepare::Prepared;
 struct Edge {
     prepare: Routine,
     write_rams: Routine,
+    copy: Routine,
     changes: Changes,
 }
 
@@ -80,13 +81,11 @@ impl Compiled {
         let from_inputs = program.add(steps(1));
         let mut edges = Vec::new();
         for ((edge, bank), work) in plan.edges.into_iter().zip(banks).zip(2..) {
+            let changes = Changes::new(bank, &activity.of_cells);
             let prepare = program.add(steps(work));
             let write_rams = program.add(edge.write_rams);
-            edges.push(Edge {
-                prepare,
-                write_rams,
-                changes: Changes::new(bank, &activity.of_cells),
-            });
+            let copy = program.add(changes.copies());
+            edges.push(Edge { prepare, write_rams, copy, changes });
         }
         let mut input_flags = vec![Flags::default(); inputs_end as usize / 8];
         for &(cell, flags) in activity.of_cells.iter().filter(|(cell, _)| cell.offset < inputs_end)
@@ -142,15 +141,13 @@ impl Compiled {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach(&mut self, stage: Stage) {
         if self.stage < stage {
-            if self.stage < Stage::State {
-                self.code.run(&self.from_state);
-            }
-            if stage == Stage::Inputs {
-                self.code.run(&self.from_inputs);
-            }
+            let first =
+                if self.stage < Stage::State { &self.from_state } else { &self.from_inputs };
+            let last = if stage == Stage::Inputs { &self.from_inputs } else { &self.from_state };
+            self.code.run(&(first.start..last.end));
             self.stage = stage;
         }
     }
@@ -185,13 +182,13 @@ impl Model for Compiled {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_edges(&mut self, edges: &[usize]) {
         self.reach(Stage::Inputs);
         self.stage = Stage::Nothing;
         if let [only] = *edges {
             let edge = &self.edges[only];
-            self.code.run(&(edge.prepare.start..edge.write_rams.end));
+            self.code.run(&(edge.prepare.start..edge.copy.end));
             return edge.changes.commit(self.code.state());
         }
         for &edge in edges {
@@ -201,6 +198,7 @@ impl Model for Compiled {
             self.code.run(&self.edges[edge].write_rams);
         }
         for &edge in edges {
+            self.code.run(&self.edges[edge].copy);
             self.edges[edge].changes.commit(self.code.state());
         }
     }

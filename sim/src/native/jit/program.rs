@@ -39,8 +39,7 @@ impl Program {
                         open.push(!condition);
                     }
                     Step::End => _ = open.pop(),
-                    Step::Do(_) | Step::Write { .. } | Step::Written { .. } | Step::Done { .. } => {
-                    }
+                    _ => {}
                 }
                 function.push(step);
             }
@@ -74,7 +73,8 @@ impl Program {
                     Step::Write { address, data, .. } => {
                         [address, data].into_iter().for_each(&mut read)
                     }
-                    Step::Else | Step::End | Step::Written { .. } | Step::Done { .. } => {}
+                    Step::Else | Step::End | Step::Copy { .. } => {}
+                    Step::Written { .. } | Step::Done { .. } => {}
                 }
                 if let Step::Do(Action::Compute(word)) = step {
                     if activity.of_words.contains_key(&word) {

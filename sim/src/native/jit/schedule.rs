@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::graph::{Graph, RamColumn, Word};
+use super::layout::Cell;
 use super::regions::{Condition, Region};
 use super::work::{Action, Task, Work};
 
@@ -19,6 +20,10 @@ pub(super) enum Step {
         address: Word,
         data: Word,
         mask: u64,
+    },
+    Copy {
+        from: Cell,
+        to: Cell,
     },
     /// Raises the flags of what reads a RAM.
     Written {

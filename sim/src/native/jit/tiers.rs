@@ -9,9 +9,9 @@ use std::thread::{self, JoinHandle};
 use super::Refusal;
 use super::compiled::Compiled;
 use super::profile::Sampler;
-use crate::native::Model;
 use crate::native::interpreter::Interpreter;
 use crate::native::prepare::Prepared;
+use crate::native::{Checks, Model};
 use crate::{Result, SimError};
 
 /// To compile a node takes about as long as to interpret it for so many cycles. To wait so long at
@@ -21,6 +21,8 @@ const CYCLES_TO_COMPILE: u64 = if cfg!(debug_assertions) { 30_000 } else { 2_000
 const NODES_TO_START: u64 = 200;
 /// How many times longer a run has become when it is compiled again.
 const GROWTH: u64 = 16;
+/// How often a run asks whether the compiler has finished.
+const CYCLES_BETWEEN_LOOKS: u64 = 64;
 
 /// A model that is interpreted until it has been compiled.
 pub(in crate::native) struct Tiers {
@@ -184,6 +186,24 @@ impl Model for Tiers {
             Some(compiled) => compiled.take_edges(edges),
             None => self.interpreter.take_edges(edges),
         }
+    }
+
+    fn repeat(&mut self, edge: usize, most: u64, checks: &mut Checks) -> u64 {
+        let until_next_look = match self.phase {
+            Phase::Running => self.phase_end.saturating_sub(self.cycles).max(1),
+            Phase::Sampling(..) => 1,
+            Phase::Compiling(_) => CYCLES_BETWEEN_LOOKS,
+        };
+        let most = most.min(until_next_look);
+        if let Phase::Sampling(sampler, _) = &mut self.phase {
+            sampler.look(self.interpreter.settled_words());
+        }
+        let taken = match &mut self.compiled {
+            Some(compiled) => compiled.repeat(edge, most, checks),
+            None => self.interpreter.repeat(edge, most, checks),
+        };
+        self.cycles += taken;
+        taken
     }
 
     fn apply_async_resets(&mut self) -> bool {

@@ -111,6 +111,10 @@ impl Emitter<'_> {
                 self.assign(cell, word);
             }
             Step::Write { column, address, data, mask } => self.write(column, address, data, mask),
+            Step::Copy { from, to } => {
+                let value = self.load(from);
+                self.store(to, value);
+            }
             Step::Written { ram } => {
                 if let Some(flags) = self.around.activity.of_rams.get(&ram) {
                     self.set_flags(flags, true);
