@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gatesmith_dsl::internal::encode;
 use gatesmith_dsl::netlist::ones;
-use gatesmith_dsl::{BigInt, BigUint, Circuit};
+use gatesmith_dsl::{BigInt, BigUint, Circuit, Sig};
 use num_traits::ToPrimitive;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -95,13 +95,29 @@ impl Sim {
         Ok(())
     }
 
-    /// Does what a [`poke`](Sim::poke) of [`random`](Sim::random) bits does to an input, sooner.
+    /// Takes `count` steps, each after a [`poke`](Sim::poke) of [`random`](Sim::random) bits into
+    /// every one of `inputs`.
     #[doc(hidden)]
-    pub fn poke_random(&mut self, port: impl PortRef) -> Result<()> {
-        let Some(pin) = port.locate(&self.pins)? else { return Ok(()) };
-        let width = self.pins.interface.pins[pin].width;
-        self.prepare_write(pin)?;
-        self.pins.write(pin, |value| words::randomize(value, &mut self.rng, width));
+    pub fn run_with_random_inputs(&mut self, inputs: &[Sig], count: u64) -> Result<()> {
+        let located = inputs.iter().filter_map(|input| input.locate(&self.pins).transpose());
+        let inputs = located.collect::<Result<Vec<_>>>()?;
+        if inputs.is_empty() {
+            return self.run(count);
+        }
+        for taken in 0..count {
+            // The first and the last are ordinary steps, as is one that fails.
+            let is_ordinary = taken == 0 || taken + 1 == count || self.unattended_steps() == 0;
+            for &pin in &inputs {
+                if is_ordinary {
+                    self.prepare_write(pin)?;
+                }
+                let width = self.pins.interface.pins[pin].width;
+                self.pins.write(pin, |value| words::randomize(value, &mut self.rng, width));
+            }
+            if is_ordinary || self.run_unattended(1)? == 0 {
+                self.step()?;
+            }
+        }
         Ok(())
     }
 

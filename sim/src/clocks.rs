@@ -147,14 +147,19 @@ impl Sim {
         Ok(())
     }
 
-    /// Follows a step with up to `count` more in one call to the engine, while nothing has to act
-    /// between them. Returns how many.
+    /// For how many steps nothing has to act between one and the next.
+    pub(crate) fn unattended_steps(&self) -> u64 {
+        let is_alone = self.clocks.len() == 1 && self.drivers.is_empty();
+        if is_alone { self.pins.unwatched_steps(self.steps) } else { 0 }
+    }
+
+    /// Follows a step with up to `count` unattended ones, in one call to the engine. Returns how many.
     pub(crate) fn run_unattended(&mut self, count: u64) -> Result<u64> {
-        let [clock] = &mut self.clocks[..] else { return Ok(0) };
-        let count = count.min(self.pins.unwatched_steps(self.steps));
-        if count == 0 || !self.drivers.is_empty() {
+        let count = count.min(self.unattended_steps());
+        if count == 0 {
             return Ok(0);
         }
+        let clock = &mut self.clocks[0];
         let pin = self.pins.interface.clocks[0].pin;
         let mut tick = Tick { clock: 0, pin, cycle: clock.edges };
         let outcome = self.pins.run(&mut tick, clock.edges.saturating_add(count));

@@ -235,7 +235,7 @@ impl Pins {
 
     /// See [`Backend::run`].
     pub(crate) fn run(&mut self, tick: &mut Tick, end: u64) -> Result<()> {
-        self.settle()?;
+        self.poked.clear();
         self.settled = self.timeline.is_some();
         self.backend.run(tick, end, &self.interface.groups, &mut self.hits)
     }

@@ -145,3 +145,31 @@ fn an_assertion_fails_while_every_process_sleeps() {
     assert!(matches!(error.root(), SimError::Assertion { cycle: 77, .. }), "{error}");
     assert!(error.to_string().contains("923 more rising edges"), "{error}");
 }
+
+#[test]
+fn random_inputs_at_once_are_those_pokes() {
+    for reset in [ResetKind::SyncHigh, ResetKind::AsyncHigh] {
+        let design = adhoc(aby(70, 1, 70), |m, io: Aby| {
+            m.current_domain().reset(reset).reset_by(io.b);
+            let sum = m.reg(bits(70)).reset(0);
+            sum.next(sum + io.a);
+            m.assert("it is seldom round", sum.eq(0) | sum.bits(..8).any());
+            io.y.drive(sum);
+        });
+        let circuit = elaborate(&design).unwrap();
+        let Aby { a, b, y } = circuit.io();
+        let outcome = |run: &dyn Fn(&mut Sim) -> Outcome| {
+            let mut sim = native(&circuit);
+            (run(&mut sim).unwrap_err().to_string(), sim.cycles(), sim.peek_wide(y).unwrap())
+        };
+        let one_by_one = outcome(&|sim| loop {
+            for input in [a, b] {
+                let value = sim.random(input.width());
+                sim.poke(input, value)?;
+            }
+            sim.step()?;
+        });
+        assert!(one_by_one.1 > 20, "{one_by_one:?}");
+        assert_eq!(outcome(&|sim| sim.run_with_random_inputs(&[a, b], u64::MAX)), one_by_one);
+    }
+}

@@ -67,15 +67,7 @@ impl Tested for RandomRun {
         if self.has_reset {
             sim.reset()?;
         }
-        let remaining = self.cycles.saturating_sub(sim.cycles());
-        if inputs.is_empty() {
-            return sim.run(remaining);
-        }
-        for _ in 0..remaining {
-            inputs.iter().try_for_each(|&input| sim.poke_random(input))?;
-            sim.step()?;
-        }
-        Ok(())
+        sim.run_with_random_inputs(&inputs, self.cycles.saturating_sub(sim.cycles()))
     }
 
     /// Random inputs may well break its assumptions.

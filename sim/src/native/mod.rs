@@ -125,6 +125,15 @@ impl<M: Model + 'static> Native<M> {
         })
     }
 
+    fn let_resets_act(&mut self) -> Result<()> {
+        if !self.is_steady {
+            self.model.improve()?;
+            while self.has_async_resets && self.model.apply_async_resets() {}
+            self.is_steady = true;
+        }
+        Ok(())
+    }
+
     fn take_edges(&mut self) {
         self.edges.retain(|&edge| self.is_busy[edge]);
         if !self.edges.is_empty() {
@@ -166,12 +175,7 @@ impl<M: Model + 'static> Backend for Native<M> {
             }
         }
         self.take_edges();
-        if !self.is_steady {
-            self.model.improve()?;
-            while self.model.apply_async_resets() {}
-            self.is_steady = true;
-        }
-        Ok(())
+        self.let_resets_act()
     }
 
     fn runs_without_time(&self) -> bool {
@@ -185,6 +189,7 @@ impl<M: Model + 'static> Backend for Native<M> {
         groups: &[CheckGroup],
         hits: &mut [Vec<u64>],
     ) -> Result<()> {
+        self.let_resets_act()?;
         let edge = edge_number(tick.clock, Edge::Rising);
         let mut checks = Checks { groups, hits, has_async_resets: self.has_async_resets };
         while tick.cycle < end {

@@ -30,8 +30,8 @@ struct Edge {
 pub(crate) struct Compiled {
     code: Code,
     pins: Vec<Shown>,
-    /// For each word of the inputs, by its offset.
-    input_flags: Vec<Flags>,
+    /// For each word of the inputs, by its offset, if it has any.
+    input_flags: Vec<Option<Flags>>,
     resets: Vec<AsyncReset>,
     from_state: Routine,
     from_inputs: Routine,
@@ -87,10 +87,10 @@ impl Compiled {
             let copy = program.add(changes.copies());
             edges.push(Edge { prepare, write_rams, copy, changes });
         }
-        let mut input_flags = vec![Flags::default(); inputs_end as usize / 8];
+        let mut input_flags = vec![None; inputs_end as usize / 8];
         for &(cell, flags) in activity.of_cells.iter().filter(|(cell, _)| cell.offset < inputs_end)
         {
-            input_flags[cell.offset as usize / 8] = flags;
+            input_flags[cell.offset as usize / 8] = Some(flags);
         }
 
         let usage = program.usage(&graph, &activity, &mut layout);
@@ -162,10 +162,12 @@ impl Model for Compiled {
         let state = self.code.state();
         for (index, word) in (self.pins[pin].offset as usize / 8..).zip(value) {
             let bytes = &mut state.as_chunks_mut().0[index];
-            if std::mem::replace(bytes, word.to_le_bytes()) != word.to_le_bytes() {
-                self.input_flags[index].raise_in(state);
-                self.stage = self.stage.min(Stage::State);
+            let has_changed = std::mem::replace(bytes, word.to_le_bytes()) != word.to_le_bytes();
+            if let Some(flags) = self.input_flags[index].as_ref().filter(|_| has_changed) {
+                flags.raise_in(state);
             }
+            // With no branch, which a random input would defeat.
+            self.stage = self.stage.min(if has_changed { Stage::State } else { Stage::Inputs });
         }
     }
 
