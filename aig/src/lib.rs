@@ -4,6 +4,7 @@
 //!
 //! This crate is a part of `gatesmith`. Only what that crate re-exports is a stable API.
 
+pub mod graph;
 mod lit;
 mod parts;
 mod writer;

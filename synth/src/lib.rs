@@ -40,7 +40,7 @@ pub use placement::{Placement, Pull};
 pub use program::{check_programmer, program};
 pub use project::{Direction, Origin, Port, Project};
 pub use prove::{
-    Cover, CoverStatus, Proof, ProofOptions, Property, PropertyStatus, check_proof_size,
+    Cover, CoverStatus, Hunter, Proof, ProofOptions, Property, PropertyStatus, check_proof_size,
 };
 pub use report::{ClockTiming, CriticalPath, LogicUnit, PathStep, Report};
 pub use vendor::tcl::word as tcl_word;

@@ -15,7 +15,7 @@ pub fn run(title: &str, command: &mut Command) -> Result<(), ToolError> {
 }
 
 /// Does `work`, showing `title` and the time so far.
-pub(crate) fn during<R>(title: &str, work: impl FnOnce() -> R) -> R {
+pub fn during<R>(title: &str, work: impl FnOnce() -> R) -> R {
     let (running, done) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || show(title, &done));

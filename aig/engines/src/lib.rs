@@ -19,14 +19,23 @@ mod layout;
 mod rails;
 mod random;
 mod ready;
+mod runner;
+mod traces;
 mod waveform;
+mod words;
 
 pub use cpu::{Cpu, Vectors};
 pub use cuda::Cuda;
 #[doc(hidden)]
 pub use cuda::{clusters::Clusters, steps::Steps, tile::Gpu};
 pub use random::{Outcome, RandomRun, Signature};
+pub use runner::Backend;
+#[doc(hidden)]
+pub use runner::{Hit, Runner, Seen, Span};
+pub use traces::Trace;
 pub use waveform::Waveform;
+#[doc(hidden)]
+pub use words::Words;
 
 use gatesmith_frontend::aiger::Aig;
 use gatesmith_sim::{Result, SimError};

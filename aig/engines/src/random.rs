@@ -149,7 +149,9 @@ impl RandomRun {
         Ok(self.signature_of_sum(sum))
     }
 
-    pub(super) fn check(&self, aig: &Aig) -> Result<()> {
+    /// Fails unless it and the circuit are within the limits.
+    #[doc(hidden)]
+    pub fn check(&self, aig: &Aig) -> Result<()> {
         if self.cycles > Self::MAX_CYCLES || !(1..=Self::MAX_PATTERNS).contains(&self.patterns) {
             let cycles = Self::MAX_CYCLES;
             let patterns = Self::MAX_PATTERNS;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use gatesmith_dsl::internal::Namespace;
-use gatesmith_frontend::aiger::{Aig, Cycle, SymbolKind, Trit};
+use gatesmith_frontend::aiger::{Aig, Cycle, Signal, SymbolKind, Trit};
 use gatesmith_sim::Result;
 use gatesmith_tools::{FileError, WholeFile};
 use vcd::{IdCode, TimescaleUnit, Value};
@@ -15,58 +15,63 @@ const PERIOD_NS: u64 = 10;
 pub struct Waveform {
     path: PathBuf,
     file: WholeFile,
-    signals: Vec<Signal>,
+    variables: Vec<Variable>,
     cycles: u64,
 }
 
-struct Signal {
+struct Variable {
+    signal: Signal,
     code: IdCode,
     /// The value that was written last.
-    last: Option<Trit>,
+    last: Vec<Trit>,
 }
 
-/// Each list's scope, with the symbols of its bits.
-fn scopes(aig: &Aig) -> [(&'static str, Vec<Option<&str>>); 7] {
-    let list = |kind, count| (0..count).map(|index| aig.symbol(kind, index)).collect();
-    let justice = aig.justice().iter().enumerate().flat_map(|(index, literals)| {
-        literals.iter().map(move |_| aig.symbol(SymbolKind::Justice, index))
-    });
-    [
-        ("inputs", list(SymbolKind::Input, aig.inputs())),
-        ("latches", list(SymbolKind::Latch, aig.latches().len())),
-        ("outputs", list(SymbolKind::Output, aig.outputs().len())),
-        ("bad", list(SymbolKind::Bad, aig.bad().len())),
-        ("constraints", list(SymbolKind::Constraint, aig.constraints().len())),
-        ("justice", justice.collect()),
-        ("fairness", list(SymbolKind::Fairness, aig.fairness().len())),
-    ]
-}
+/// Each list is a scope, in this order.
+const LISTS: [SymbolKind; 7] = [
+    SymbolKind::Input,
+    SymbolKind::Latch,
+    SymbolKind::Output,
+    SymbolKind::Bad,
+    SymbolKind::Constraint,
+    SymbolKind::Justice,
+    SymbolKind::Fairness,
+];
 
-fn declare(file: &mut WholeFile, aig: &Aig) -> io::Result<Vec<Signal>> {
+fn declare(file: &mut WholeFile, signals: &[Signal]) -> io::Result<Vec<Variable>> {
     let mut writer = vcd::Writer::new(file);
-    let mut signals = Vec::new();
+    let mut variables = Vec::new();
     writer.timescale(1, TimescaleUnit::NS)?;
     writer.add_module("aig")?;
-    for (scope, symbols) in scopes(aig).iter().filter(|(_, symbols)| !symbols.is_empty()) {
+    for kind in LISTS.into_iter().filter(|&kind| signals.iter().any(|it| it.kind == kind)) {
         let mut names = Namespace::default();
-        writer.add_module(scope)?;
-        for (index, symbol) in symbols.iter().enumerate() {
-            let name = names.claim(symbol.unwrap_or(&format!("{}{index}", &scope[..1])));
-            signals.push(Signal { code: writer.add_wire(1, &name)?, last: None });
+        writer.add_module(Aig::list_name(kind))?;
+        for signal in signals.iter().filter(|signal| signal.kind == kind) {
+            let code = writer.add_wire(signal.members.len() as u32, &names.claim(&signal.name))?;
+            variables.push(Variable { signal: signal.clone(), code, last: Vec::new() });
         }
         writer.upscope()?;
     }
     writer.upscope()?;
     writer.enddefinitions()?;
-    Ok(signals)
+    Ok(variables)
 }
 
 impl Waveform {
     /// Starts a file for `aig`, which appears once it is [finished](Waveform::finish).
     pub fn create(path: &Path, aig: &Aig) -> Result<Self> {
+        Self::of_signals(path, &LISTS.map(|kind| aig.bits(kind)).concat())
+    }
+
+    /// The same, with each list as [buses](Aig::buses).
+    pub fn of_buses(path: &Path, aig: &Aig) -> Result<Self> {
+        Self::of_signals(path, &LISTS.map(|kind| aig.buses(kind)).concat())
+    }
+
+    /// The same for these signals alone.
+    pub fn of_signals(path: &Path, signals: &[Signal]) -> Result<Self> {
         let mut file = WholeFile::create(path)?;
-        let signals = declare(&mut file, aig).map_err(FileError::at(path))?;
-        Ok(Self { path: path.to_owned(), file, signals, cycles: 0 })
+        let variables = declare(&mut file, signals).map_err(FileError::at(path))?;
+        Ok(Self { path: path.to_owned(), file, variables, cycles: 0 })
     }
 
     /// Adds the next cycle.
@@ -74,12 +79,18 @@ impl Waveform {
         let mut writer = vcd::Writer::new(&mut self.file);
         let failed = FileError::at(&self.path);
         writer.timestamp(self.cycles * PERIOD_NS).map_err(&failed)?;
-        let values = [&cycle.inputs[..], &cycle.state, &cycle.observed()].concat();
-        for (Signal { code, last }, value) in self.signals.iter_mut().zip(values) {
-            if last.replace(value) != Some(value) {
-                let value = value.known().map_or(Value::X, Value::from);
-                writer.change_scalar(*code, value).map_err(&failed)?;
+        let value = |bit: &Trit| bit.known().map_or(Value::X, Value::from);
+        for Variable { signal, code, last } in &mut self.variables {
+            let list = cycle.list(signal.kind);
+            if last.iter().eq(signal.members.iter().map(|&member| &list[member])) {
+                continue;
             }
+            *last = signal.bits(cycle);
+            match &last[..] {
+                [bit] => writer.change_scalar(*code, value(bit)),
+                bits => writer.change_vector(*code, bits.iter().rev().map(value)),
+            }
+            .map_err(&failed)?;
         }
         self.cycles += 1;
         Ok(())

@@ -2,9 +2,8 @@
 
 use gatesmith_dsl::internal::{Namespace, legalize};
 use gatesmith_dsl::prelude::*;
+use gatesmith_frontend::aiger::buses::{self, Bus};
 use gatesmith_frontend::aiger::{Aig, Lit, Stimulus, SymbolKind};
-
-use super::buses::{Bus, gather};
 
 /// The latches are probed this many at a time.
 pub(super) const LATCHES_PER_PROBE: usize = 1024;
@@ -41,6 +40,10 @@ pub struct FlatAigIo {
 
 fn symbols(aig: &Aig, kind: SymbolKind, count: usize) -> Vec<Option<&str>> {
     (0..count).map(|index| aig.symbol(kind, index)).collect()
+}
+
+fn gather(symbols: &[Option<&str>], unnamed: &str) -> Vec<Bus> {
+    buses::gather(symbols, unnamed, gatesmith_dsl::MAX_WIDTH as usize)
 }
 
 fn output_buses(aig: &Aig) -> Vec<Bus> {

@@ -1,6 +1,5 @@
 //! AIGER circuits as hardware.
 
-mod buses;
 mod cuts;
 mod drive;
 mod error;

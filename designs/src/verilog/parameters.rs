@@ -45,6 +45,27 @@ fn file_names<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error
 }
 
 impl VerilogParameters {
+    /// For a command that has these flags among its own.
+    #[doc(hidden)]
+    pub fn of(
+        files: &[PathBuf],
+        module: &str,
+        defines: &[String],
+        includes: &[PathBuf],
+        parameter: &[String],
+    ) -> Self {
+        Self {
+            files: files.to_vec(),
+            module: Some(module.to_owned()),
+            defines: defines.to_vec(),
+            includes: includes.to_vec(),
+            parameter: parameter.to_vec(),
+            reset: Vec::new(),
+            reset_low: Vec::new(),
+            cycles: 0,
+        }
+    }
+
     fn import(&self, module: &str) -> Result<ImportedVerilog, GeneratorError> {
         let mut verilog = Verilog::new(module);
         verilog = self.files.iter().fold(verilog, Verilog::source);

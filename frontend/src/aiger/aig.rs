@@ -105,8 +105,35 @@ impl Aig {
 
     /// The bad states. A circuit with no property of any kind has its outputs stand for them, as
     /// they did before AIGER 1.9.
-    pub(super) fn bad_or_outputs(&self) -> &[Lit] {
+    pub fn bad_or_outputs(&self) -> &[Lit] {
         if self.bad().is_empty() && self.justice().is_empty() { self.outputs() } else { self.bad() }
+    }
+
+    /// For each variable, whether it can affect any of `targets`, in any number of cycles.
+    #[doc(hidden)]
+    pub fn cone(&self, targets: &[Lit]) -> Vec<bool> {
+        let mut inside = vec![false; self.variables()];
+        let mut pending = targets.to_vec();
+        while let Some(var) = pending.pop().map(Lit::var) {
+            if std::mem::replace(&mut inside[var], true) {
+                continue;
+            }
+            if let Some(gate) = var.checked_sub(self.first_gate_var()) {
+                pending.extend(self.gates()[gate]);
+            } else if let Some(latch) = var.checked_sub(1 + self.inputs()) {
+                pending.push(self.latches()[latch].next);
+                pending.extend(self.reset_function(latch));
+            }
+        }
+        inside
+    }
+
+    /// For each input, whether any output, property or latch depends on it.
+    #[doc(hidden)]
+    pub fn used_inputs(&self) -> Vec<bool> {
+        let mut targets = self.results();
+        targets.extend(self.reset_functions().map(|(_, function)| function));
+        self.cone(&targets)[1..=self.inputs()].to_vec()
     }
 
     /// All that a cycle computes: the observed literals, then the next states.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Aig, Lit, Trit};
+use super::{Aig, Lit, SymbolKind, Trit};
 
 /// What a circuit holds and shows in one clock cycle.
 ///
@@ -46,6 +46,19 @@ impl Cycle {
         }
     }
 
+    /// The values of one of the circuit's lists. Those of the latches are the `state`.
+    pub fn list(&self, kind: SymbolKind) -> &[Trit] {
+        match kind {
+            SymbolKind::Input => &self.inputs,
+            SymbolKind::Latch => &self.state,
+            SymbolKind::Output => &self.outputs,
+            SymbolKind::Bad => &self.bad,
+            SymbolKind::Constraint => &self.constraints,
+            SymbolKind::Justice => &self.justice,
+            SymbolKind::Fairness => &self.fairness,
+        }
+    }
+
     /// The values of the circuit's [observed](Aig::observed) literals.
     pub fn observed(&self) -> Vec<Trit> {
         [&self.outputs[..], &self.bad, &self.constraints, &self.justice, &self.fairness].concat()
@@ -55,7 +68,7 @@ impl Cycle {
 impl fmt::Display for Cycle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fields = [&self.state, &self.inputs, &self.outputs, &self.next_state];
-        let fields = fields.map(|trits| trits.iter().map(|t| t.to_char()).collect::<String>());
+        let fields = fields.map(|trits| Trit::text(trits));
         f.write_str(&fields.join(" "))
     }
 }

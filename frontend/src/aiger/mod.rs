@@ -13,12 +13,17 @@
 //! ```
 
 mod aig;
+#[doc(hidden)]
+pub mod buses;
 mod evaluator;
 mod gzip;
+mod named;
+mod names;
 #[doc(hidden)]
 pub mod plan;
 mod reader;
 mod resets;
+mod signal;
 mod spool;
 mod stats;
 mod stimulus;
@@ -32,6 +37,9 @@ pub use evaluator::{Cycle, Evaluator};
 #[doc(hidden)]
 pub use gatesmith_aig::Parts;
 pub use gatesmith_aig::{Latch, Lit, SymbolKind};
+pub use named::{StimulusFormat, StimulusReader};
+pub use names::Names;
+pub use signal::Signal;
 #[doc(hidden)]
 pub use spool::Spool;
 pub use stats::{Clustering, Stats};
@@ -39,4 +47,4 @@ pub use stats::{Clustering, Stats};
 pub use stimulus::Outline;
 pub use stimulus::Stimulus;
 pub use trit::Trit;
-pub use witness::{Claim, Witness};
+pub use witness::{Claim, Counterexample, Witness};

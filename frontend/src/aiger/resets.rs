@@ -63,8 +63,15 @@ impl Aig {
     /// see its reset function, and the latch itself holds zero.
     #[doc(hidden)]
     pub fn with_constant_resets(&self) -> Cow<'_, Self> {
+        self.with_constant_resets_and_image().0
+    }
+
+    /// The same, with what each variable became.
+    #[doc(hidden)]
+    pub fn with_constant_resets_and_image(&self) -> (Cow<'_, Self>, Vec<Lit>) {
+        let mut image: Vec<_> = (0..self.variables()).map(|var| Lit::new(var, false)).collect();
         if self.parts.resets.is_empty() {
-            return Cow::Borrowed(self);
+            return (Cow::Borrowed(self), image);
         }
         let is_first = Lit::new(self.first_gate_var(), false);
         let mut gates = Vec::new();
@@ -73,7 +80,6 @@ impl Aig {
             gates.push(operands);
             Lit::new(is_first.var() + gates.len(), false)
         };
-        let mut image: Vec<_> = (0..self.variables()).map(|var| Lit::new(var, false)).collect();
         for var in self.first_cycle_order().expect("the reader refuses cycles") {
             let Some(operands) = self.first_cycle_operands(var) else { continue };
             let [a, b] = operands.map(|lit| lit.within(&image));
@@ -98,7 +104,7 @@ impl Aig {
         for lit in parts.observed_mut() {
             *lit = lit.within(&image);
         }
-        Cow::Owned(Self { parts })
+        (Cow::Owned(Self { parts }), image)
     }
 
     /// The same circuit, in which the latches with reset functions are observed after all else.
@@ -152,7 +158,9 @@ impl Aig {
         }
     }
 
-    fn variables(&self) -> usize {
+    /// How many there are, with the constant.
+    #[doc(hidden)]
+    pub fn variables(&self) -> usize {
         self.first_gate_var() + self.parts.gates.len()
     }
 }

@@ -25,9 +25,21 @@ fn failed(error: io::Error) -> Error {
 impl Spool {
     /// Reads what [`Stimulus::read`] does.
     pub fn read(path: &Path, inputs: usize) -> Result<Self> {
+        Self::filled_by(|take| Outline::read(path, inputs, take))
+    }
+
+    pub(super) fn of(stimulus: &Stimulus) -> Result<Self> {
+        Self::filled_by(|take| {
+            stimulus.cycles().try_for_each(take).map(|()| stimulus.outline().clone())
+        })
+    }
+
+    fn filled_by(
+        fill: impl FnOnce(&mut dyn FnMut(&[Trit]) -> Result<()>) -> Result<Outline>,
+    ) -> Result<Self> {
         let mut writer = BufWriter::new(tempfile::tempfile().map_err(failed)?);
         let mut bytes = Vec::new();
-        let outline = Outline::read(path, inputs, |cycle| {
+        let outline = fill(&mut |cycle| {
             bytes.clear();
             bytes.extend(cycle.iter().map(|&value| value as u8));
             writer.write_all(&bytes).map_err(failed)

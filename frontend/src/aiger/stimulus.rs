@@ -1,5 +1,6 @@
 //! The inputs of a run.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use super::text::{LONE_CR, trits, without_bom};
 use super::{Trit, gzip};
 use crate::error::{Error, Place};
 
-const MAX_BYTES: usize = 1 << 30;
+pub(super) const MAX_BYTES: usize = 1 << 30;
 /// Twice the most inputs that a circuit has.
 const MAX_LINE_BYTES: usize = 1 << 25;
 
@@ -126,6 +127,13 @@ fn for_each_line(
     Ok(())
 }
 
+/// As its file has it.
+impl fmt::Display for Stimulus {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.cycles().try_for_each(|inputs| writeln!(f, "{}", Trit::text(inputs)))
+    }
+}
+
 impl Stimulus {
     /// Reads a file, for a circuit with so many `inputs`.
     pub fn read(path: &Path, inputs: usize) -> Result<Self, Error> {
@@ -164,6 +172,13 @@ impl Stimulus {
         let first_x =
             first_x.map(|at| Place::Column { line: at / inputs + 1, column: at % inputs + 1 });
         Self { outline: Outline { inputs, cycles, first, first_x, path: None }, values }
+    }
+
+    /// The same, read from a file whose first x is on that line.
+    pub(super) fn in_file(mut self, path: &Path, first_x: Option<usize>) -> Self {
+        self.outline.path = Some(path.to_owned());
+        self.outline.first_x = first_x.map(Place::Line);
+        self
     }
 
     #[doc(hidden)]

@@ -27,6 +27,12 @@ impl Trit {
     pub fn to_char(self) -> char {
         ['0', '1', 'x'][self as usize]
     }
+
+    /// A letter for each.
+    #[doc(hidden)]
+    pub fn text(trits: &[Self]) -> String {
+        trits.iter().map(|trit| trit.to_char()).collect()
+    }
 }
 
 impl From<bool> for Trit {

@@ -26,6 +26,8 @@ pub enum Exported {
     Outputs,
     /// Its assertions as bad states and its assumptions as constraints, for model checkers.
     Checks,
+    /// Its output ports, and such checks as it has.
+    Both,
 }
 
 /// A signal with its name in the symbol table.
@@ -60,8 +62,12 @@ pub fn export<Io>(circuit: &Circuit<Io>, shown: Exported) -> Result<Parts> {
     let mut gates = Gates::new(&flat, &scopes, ports);
     let observed = match shown {
         Exported::Outputs => outputs(&gates, ports),
-        Exported::Checks => checks(&mut gates, &scopes)?,
+        Exported::Checks => checks(&mut gates, &scopes),
+        Exported::Both => {
+            Observed { outputs: outputs(&gates, ports).outputs, ..checks(&mut gates, &scopes) }
+        }
     };
+    require!(shown != Exported::Checks || !observed.bad.is_empty(), "the design has no assertions");
     Ok(assemble(&gates, &observed))
 }
 
@@ -85,7 +91,7 @@ fn outputs(gates: &Gates, ports: &[Port]) -> Observed {
     observed
 }
 
-fn checks(gates: &mut Gates, scopes: &[Scope]) -> Result<Observed> {
+fn checks(gates: &mut Gates, scopes: &[Scope]) -> Observed {
     let mut observed = Observed::default();
     for scope in scopes {
         for check in &scope.module.checks {
@@ -100,8 +106,7 @@ fn checks(gates: &mut Gates, scopes: &[Scope]) -> Result<Observed> {
             }
         }
     }
-    require!(!observed.bad.is_empty(), "the design has no assertions");
-    Ok(observed)
+    observed
 }
 
 /// Leaves out the gates and latches that nothing observed depends on.

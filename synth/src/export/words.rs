@@ -2,8 +2,9 @@
 
 use gatesmith_dsl::netlist::{BinaryOp, Reduction};
 
-use crate::prove::query::Query;
+use crate::prove::query::{Leaf, Query};
 use gatesmith_aig::Lit;
+use gatesmith_aig::graph::Graph;
 
 pub(crate) type Word = Vec<Lit>;
 
@@ -22,7 +23,12 @@ struct Division {
 }
 
 impl Query {
-    fn bitwise(&mut self, a: &[Lit], b: &[Lit], gate: fn(&mut Self, Lit, Lit) -> Lit) -> Word {
+    fn bitwise(
+        &mut self,
+        a: &[Lit],
+        b: &[Lit],
+        gate: fn(&mut Graph<Leaf>, Lit, Lit) -> Lit,
+    ) -> Word {
         a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect()
     }
 
@@ -49,9 +55,9 @@ impl Query {
             word
         };
         match op {
-            BinaryOp::And => self.bitwise(a, b, Self::and),
-            BinaryOp::Or => self.bitwise(a, b, Self::or),
-            BinaryOp::Xor => self.bitwise(a, b, Self::xor),
+            BinaryOp::And => self.bitwise(a, b, Graph::and),
+            BinaryOp::Or => self.bitwise(a, b, Graph::or),
+            BinaryOp::Xor => self.bitwise(a, b, Graph::xor),
             BinaryOp::Add => self.add(a, b, Lit::FALSE).word,
             BinaryOp::Sub => self.add(a, &inverse(b), Lit::TRUE).word,
             BinaryOp::Mul | BinaryOp::SignedMul => self.multiply(a, b),

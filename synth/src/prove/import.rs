@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::clocks::Clocks;
 use super::flip_flop::{AsyncReset, FlipFlop};
-use super::graph::constant;
 use super::model::{Memory, Model, Read, Register, Source, Write};
 use crate::error::require;
 use crate::{Error, Result};
 use gatesmith_aig::Lit;
+use gatesmith_aig::graph::constant;
 use gatesmith_dsl::internal::yosys_json::{Bit, Cell, Module as Gates};
 use gatesmith_dsl::netlist::Edge;
 

@@ -1,9 +1,9 @@
 //! A model as latches that start low, for searches from power-up.
 
-use super::graph::constant;
 use super::model::{Memory, Model};
 use super::query::{Leaf, Query};
 use gatesmith_aig::Lit;
+use gatesmith_aig::graph::constant;
 
 /// A larger memory is left out, and a read of it gives an unknown word.
 const MOST_MEMORY_BITS: u64 = 1 << 17;

@@ -7,7 +7,7 @@ mod abc;
 mod clocks;
 mod flip_flop;
 mod goals;
-mod graph;
+mod hunter;
 mod import;
 mod machine;
 mod model;
@@ -27,6 +27,7 @@ use gatesmith_dsl::{Circuit, VerilogFile};
 use gatesmith_tools::Scratch;
 
 pub(crate) use abc::ABC;
+pub use hunter::Hunter;
 pub use proof::{Cover, CoverStatus, Proof, Property, PropertyStatus};
 pub use size::check_proof_size;
 
@@ -44,11 +45,12 @@ use trace::Trace;
 pub struct ProofOptions {
     time_limit: Duration,
     traces: Option<PathBuf>,
+    hunter: Option<Hunter>,
 }
 
 impl Default for ProofOptions {
     fn default() -> Self {
-        Self { time_limit: Self::DEFAULT_TIME_LIMIT, traces: None }
+        Self { time_limit: Self::DEFAULT_TIME_LIMIT, traces: None, hunter: None }
     }
 }
 
@@ -72,6 +74,12 @@ impl ProofOptions {
         Self { traces: Some(folder.into()), ..self }
     }
 
+    /// Tries random simulation before each round of the search. It finds deep failures and covers
+    /// that a solver does not.
+    pub fn hunter(self, hunter: Hunter) -> Self {
+        Self { hunter: Some(hunter), ..self }
+    }
+
     /// Proves the assertions of `circuit` and looks for its covers. A failed check is no error:
     /// see [`Proof`].
     pub fn prove<Io>(&self, circuit: &Circuit<Io>) -> Result<Proof> {
@@ -93,7 +101,7 @@ impl ProofOptions {
         let goals = Goals::find(netlist, &mut model)?;
         let mut machine = Machine::new(&model, goals.assumed);
         let outcomes = progress::during(&format!("abc: proving {top}"), || {
-            search::search(scratch.path(), &model, &goals, &mut machine, self.time_limit)
+            search::search(scratch.path(), &model, &goals, &mut machine, self)
         })?;
 
         let may_be_vacuous = goals.goals.iter().zip(&outcomes).any(|(goal, outcome)| {

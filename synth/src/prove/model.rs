@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Graph, Node, word_within};
 use super::query::Query;
 use gatesmith_aig::Lit;
+use gatesmith_aig::graph::{Graph, Node, word_within};
 use gatesmith_dsl::netlist::Edge;
 
 #[derive(Debug, Clone, Copy)]

@@ -1,8 +1,9 @@
 //! A question for the model checker: can this signal of a graph ever be high?
 
-use gatesmith_aig::{Latch, Lit, Parts};
+use std::ops::{Deref, DerefMut};
 
-use super::graph::{Graph, Node};
+use gatesmith_aig::graph::{Graph, Node};
+use gatesmith_aig::{Latch, Lit, Parts};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Leaf {
@@ -13,7 +14,22 @@ pub(crate) enum Leaf {
     Latch(Lit),
 }
 
-pub(crate) type Query = Graph<Leaf>;
+#[derive(Default)]
+pub(crate) struct Query(Graph<Leaf>);
+
+impl Deref for Query {
+    type Target = Graph<Leaf>;
+
+    fn deref(&self) -> &Graph<Leaf> {
+        &self.0
+    }
+}
+
+impl DerefMut for Query {
+    fn deref_mut(&mut self) -> &mut Graph<Leaf> {
+        &mut self.0
+    }
+}
 
 /// The value of each node in one step; `None` where it rests on a [`Leaf::Unknown`].
 pub(crate) type Values = Vec<Option<bool>>;
@@ -26,6 +42,12 @@ pub(crate) struct Aiger {
     pub bytes: Vec<u8>,
     /// The node of each of its inputs.
     pub inputs: Vec<usize>,
+}
+
+/// Nodes of a query.
+pub(crate) struct Leaves {
+    pub inputs: Vec<usize>,
+    pub latches: Vec<usize>,
 }
 
 /// Some of a query's nodes, numbered as in AIGER.
@@ -81,6 +103,17 @@ impl Query {
     /// The logic that can affect `target`, which becomes the output.
     pub(crate) fn aiger(&self, target: Lit) -> Aiger {
         let inside = self.cone([target]);
+        let Leaves { mut inputs, mut latches } = self.leaves(&inside);
+        // ABC's engines want an input and a latch, so there is a spare of each, on node 0.
+        inputs.push(0);
+        latches.push(0);
+        let Numbered { mut parts, image } = self.numbered(&inputs, &latches, &inside);
+        parts.outputs.push(target.within(&image));
+        Aiger { bytes: parts.to_binary(), inputs }
+    }
+
+    /// Those that are `inside`.
+    pub(crate) fn leaves(&self, inside: &[bool]) -> Leaves {
         let mut inputs = Vec::new();
         let mut latches = Vec::new();
         for (index, node) in self.nodes.iter().enumerate().filter(|&(index, _)| inside[index]) {
@@ -90,12 +123,7 @@ impl Query {
                 Node::False | Node::And(..) => {}
             }
         }
-        // ABC's engines want an input and a latch, so there is a spare of each, on node 0.
-        inputs.push(0);
-        latches.push(0);
-        let Numbered { mut parts, image } = self.numbered(&inputs, &latches, &inside);
-        parts.outputs.push(target.within(&image));
-        Aiger { bytes: parts.to_binary(), inputs }
+        Leaves { inputs, latches }
     }
 
     /// The nodes `inputs` and `latches`, and the gates that are `inside`, as a circuit.

@@ -4,8 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use super::ProofOptions;
 use super::abc::{self, Answer, Engine};
 use super::goals::Goals;
+use super::hunter::{Effort, Hunter};
 use super::machine::Machine;
 use super::model::Model;
 use super::query::{Query, Stimulus};
@@ -22,6 +24,9 @@ const BMC_GROWTH: u32 = 16;
 const MOST_BMC_STEPS: u32 = 1 << 16;
 /// By then the slices have outgrown any limit, so only goals beyond every engine are left.
 const ROUNDS: usize = 10;
+/// Random simulation gets this part of a slice, and in the first round so many steps.
+const HUNT_SHARE: u32 = 8;
+const FIRST_HUNT_STEPS: u64 = 1 << 10;
 
 #[derive(Clone)]
 pub(crate) enum Outcome {
@@ -44,21 +49,25 @@ struct Search<'a> {
     slice: Duration,
 }
 
-/// The outcome of each goal, after at most about `time_limit`.
+/// The outcome of each goal, after at most about the time limit.
 pub(crate) fn search(
     dir: &Path,
     model: &Model,
     goals: &Goals,
     machine: &mut Machine,
-    time_limit: Duration,
+    options: &ProofOptions,
 ) -> Result<Vec<Outcome>> {
+    let time_limit = options.time_limit;
     let outcomes = vec![Outcome::Open(0); goals.goals.len()];
     let started = Instant::now();
     let mut search =
         Search { dir, model, goals, machine, outcomes, started, time_limit, slice: FIRST_SLICE };
     let mut depth = 1;
     let mut steps = FIRST_BMC_STEPS;
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
+        if let Some(hunter) = options.hunter {
+            search.hunt(hunter, round)?;
+        }
         depth += usize::from(search.induct(depth)?);
         search.explore(search.open(), steps)?;
         let left = search.open();
@@ -87,6 +96,60 @@ impl Search<'_> {
             Outcome::Never(signal) => Some(!signal),
             _ => None,
         })
+    }
+
+    /// Settles the open goals that random simulation makes happen.
+    fn hunt(&mut self, hunter: Hunter, round: usize) -> Result<()> {
+        let set = self.open();
+        let time = (self.slice / HUNT_SHARE).min(self.time_left());
+        if set.is_empty() || time.is_zero() {
+            return Ok(());
+        }
+        let Machine { query, image, allowed } = &*self.machine;
+        let goals = set.iter().map(|&goal| self.goals.goals[goal].happens.within(image));
+        let steps = (FIRST_HUNT_STEPS << (4 * round)).min(MOST_BMC_STEPS.into());
+        let effort = Effort { steps, time, seed: round as u64 };
+        for stimulus in hunter.runs(query, &Vec::from_iter(goals), *allowed, effort) {
+            self.confirm(&self.open(), stimulus);
+        }
+        self.shorten(set)
+    }
+
+    /// The steps of the run in which a goal happens, if there is one.
+    fn length(&self, goal: usize) -> Option<usize> {
+        match &self.outcomes[goal] {
+            Outcome::Happens(stimulus) => Some(stimulus.len()),
+            _ => None,
+        }
+    }
+
+    /// A random run wanders, so each gives way to the shortest, if that is soon found.
+    fn shorten(&mut self, mut set: Vec<usize>) -> Result<()> {
+        let until = self.time_left().saturating_sub(FIRST_SLICE * SLICE_GROWTH);
+        set.retain(|&goal| self.length(goal) > Some(1));
+        while let Some(longest) = set.iter().filter_map(|&goal| self.length(goal)).max() {
+            let time = self.time_left().saturating_sub(until);
+            if time.is_zero() {
+                break;
+            }
+            let target = self.target(&set);
+            let engine = Engine::Bmc(longest as u32 - 1);
+            let Answer::Reached(stimulus) =
+                abc::ask(self.dir, &self.machine.query, target, engine, time)?
+            else {
+                break;
+            };
+            // Nothing happens sooner than this, so those that are no longer are done.
+            let shortest = Some(stimulus.len());
+            let count = set.len();
+            set.retain(|&goal| self.length(goal) > shortest);
+            self.confirm(&set, stimulus);
+            set.retain(|&goal| self.length(goal) > shortest);
+            if set.len() == count {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Proves the largest set of open goals that rule each other out by induction over `depth`

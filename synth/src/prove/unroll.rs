@@ -3,10 +3,10 @@
 //! A memory is not spelt out: a read gives the latest write to its address, or else what any
 //! other read found there. So its depth costs nothing.
 
-use super::graph::constant;
 use super::model::{Memory, Model, Write};
 use super::query::Query;
 use gatesmith_aig::Lit;
+use gatesmith_aig::graph::constant;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Start {

@@ -6,6 +6,7 @@ mod jobs;
 mod kernel;
 mod program;
 mod runs;
+pub(crate) mod spans;
 mod vector;
 
 use std::time::Instant;

@@ -9,8 +9,12 @@ use cudarc::nvrtc::result::{self, NvrtcError};
 use cudarc::nvrtc::sys;
 use gatesmith_sim::{Result, SimError};
 
-const SOURCE: &str =
-    concat!(include_str!("random.cuh"), include_str!("steps.cu"), include_str!("clusters.cu"));
+const SOURCE: &str = concat!(
+    include_str!("random.cuh"),
+    include_str!("steps.cu"),
+    include_str!("spans.cu"),
+    include_str!("clusters.cu")
+);
 /// The first version that gives a CUBIN.
 const OLDEST: Version = Version { major: 11, minor: 1 };
 

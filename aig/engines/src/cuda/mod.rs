@@ -4,6 +4,7 @@ pub(crate) mod clusters;
 mod compile;
 mod device;
 mod launch;
+pub(crate) mod spans;
 pub(crate) mod steps;
 pub(crate) mod tile;
 

@@ -1,6 +1,7 @@
 //! A model checker's answers, and whether its counterexamples are real.
 
 mod abc;
+mod counterexample;
 mod replay;
 mod standard;
 
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use super::{Aig, Stimulus, Trit, gzip};
 use crate::error::{Error, Place, Result};
+pub use counterexample::Counterexample;
 use replay::Replay;
 
 const MAX_BYTES: usize = 1 << 28;

@@ -1,11 +1,11 @@
 //! From a file's symbols, one for each bit, to named buses.
+#![allow(missing_docs)]
 
-use gatesmith_dsl::MAX_WIDTH;
 use indexmap::IndexMap;
 
 /// Bits of one kind that make one port or register.
 #[derive(Debug, Clone)]
-pub(crate) struct Bus {
+pub struct Bus {
     pub name: String,
     /// Whether the name comes from the file.
     pub is_symbol: bool,
@@ -34,7 +34,7 @@ fn split_index(symbol: &str) -> Option<(&str, usize)> {
 
 /// Gathers `a[0]` to `a[n]` into the bus `a`, and the bits with no symbol into `unnamed`.
 /// Bits whose indices have gaps or repeats stay apart, so that no bit changes its number.
-pub(crate) fn gather(symbols: &[Option<&str>], unnamed: &str) -> Vec<Bus> {
+pub fn gather(symbols: &[Option<&str>], unnamed: &str, widest: usize) -> Vec<Bus> {
     let mut groups: IndexMap<Group, Vec<Bit>> = IndexMap::new();
     for (position, symbol) in symbols.iter().enumerate() {
         let (group, index) = match symbol.map(split_index) {
@@ -54,13 +54,11 @@ pub(crate) fn gather(symbols: &[Option<&str>], unnamed: &str) -> Vec<Bus> {
         let members: Vec<_> = bits.into_iter().map(|bit| bit.position).collect();
         match group {
             Group::Unnamed => {
-                for part in members.chunks(MAX_WIDTH as usize) {
+                for part in members.chunks(widest) {
                     add(unnamed, false, part);
                 }
             }
-            Group::Indexed(stem) if whole && members.len() <= MAX_WIDTH as usize => {
-                add(stem, true, &members)
-            }
+            Group::Indexed(stem) if whole && members.len() <= widest => add(stem, true, &members),
             _ => {
                 for member in members {
                     add(symbols[member].unwrap_or_default(), true, &[member]);

@@ -1,22 +1,24 @@
-//! And-inverter graphs, in which both the design and the questions about it are written.
+//! A graph under construction, which folds constants and shares equal gates.
+#![allow(missing_docs)]
 
 use std::ops::Not;
 
-use gatesmith_aig::Lit;
 use rustc_hash::FxHashMap;
 
+use crate::Lit;
+
 /// Each of `bits` in another graph.
-pub(crate) fn word_within(bits: &[Lit], image: &[Lit]) -> Vec<Lit> {
+pub fn word_within(bits: &[Lit], image: &[Lit]) -> Vec<Lit> {
     bits.iter().map(|bit| bit.within(image)).collect()
 }
 
 /// A constant word, least significant bit first.
-pub(crate) fn constant(value: u64) -> Vec<Lit> {
+pub fn constant(value: u64) -> Vec<Lit> {
     (0..u64::BITS - value.leading_zeros()).map(|bit| Lit::from(value >> bit & 1 == 1)).collect()
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Node<Leaf> {
+pub enum Node<Leaf> {
     False,
     Leaf(Leaf),
     And(Lit, Lit),
@@ -24,7 +26,7 @@ pub(crate) enum Node<Leaf> {
 
 /// Gates over leaves of some kind. Each gate follows its operands, and a [`Lit`]'s variable is
 /// the index of its node.
-pub(crate) struct Graph<Leaf> {
+pub struct Graph<Leaf> {
     pub nodes: Vec<Node<Leaf>>,
     gates: FxHashMap<(Lit, Lit), Lit>,
 }
@@ -41,11 +43,11 @@ impl<Leaf> Graph<Leaf> {
         Lit::new(self.nodes.len() - 1, false)
     }
 
-    pub(crate) fn leaf(&mut self, leaf: Leaf) -> Lit {
+    pub fn leaf(&mut self, leaf: Leaf) -> Lit {
         self.push(Node::Leaf(leaf))
     }
 
-    pub(crate) fn and(&mut self, a: Lit, b: Lit) -> Lit {
+    pub fn and(&mut self, a: Lit, b: Lit) -> Lit {
         let low = a.min(b);
         let high = a.max(b);
         if low == Lit::FALSE || low == !high {
@@ -62,15 +64,15 @@ impl<Leaf> Graph<Leaf> {
         gate
     }
 
-    pub(crate) fn or(&mut self, a: Lit, b: Lit) -> Lit {
+    pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
         !self.and(!a, !b)
     }
 
-    pub(crate) fn xor(&mut self, a: Lit, b: Lit) -> Lit {
+    pub fn xor(&mut self, a: Lit, b: Lit) -> Lit {
         self.mux(a, !b, b)
     }
 
-    pub(crate) fn mux(&mut self, select: Lit, high: Lit, low: Lit) -> Lit {
+    pub fn mux(&mut self, select: Lit, high: Lit, low: Lit) -> Lit {
         if high == low {
             return low;
         }
@@ -79,22 +81,22 @@ impl<Leaf> Graph<Leaf> {
         self.or(high, low)
     }
 
-    pub(crate) fn all(&mut self, bits: impl IntoIterator<Item = Lit>) -> Lit {
+    pub fn all(&mut self, bits: impl IntoIterator<Item = Lit>) -> Lit {
         bits.into_iter().fold(Lit::TRUE, |all, bit| self.and(all, bit))
     }
 
-    pub(crate) fn any(&mut self, bits: impl IntoIterator<Item = Lit>) -> Lit {
+    pub fn any(&mut self, bits: impl IntoIterator<Item = Lit>) -> Lit {
         !self.all(bits.into_iter().map(Lit::not))
     }
 
-    pub(crate) fn equal(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
+    pub fn equal(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
         zero_extended(a, b).fold(Lit::TRUE, |equal, (a, b)| {
             let differ = self.xor(a, b);
             self.and(equal, !differ)
         })
     }
 
-    pub(crate) fn less(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
+    pub fn less(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
         zero_extended(a, b).fold(Lit::FALSE, |less, (a, b)| {
             let differ = self.xor(a, b);
             self.mux(differ, b, less)
