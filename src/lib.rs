@@ -10,6 +10,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod error;
+mod hunter;
 #[cfg(doctest)]
 mod manual;
 #[cfg(unix)]
@@ -20,6 +21,7 @@ mod table;
 
 pub use cli::main;
 pub use error::{Error, Result};
+pub use gatesmith_aig_verify as verify;
 pub use gatesmith_designs as designs;
 pub use gatesmith_designs::catalog::Generator;
 pub use gatesmith_frontend::{aiger, kernel, numbers, sequence};
@@ -43,7 +45,9 @@ pub mod sim {
 /// Boards, synthesis flows and their reports, proofs, and export to AIGER.
 pub mod synth {
     pub use gatesmith_hdl::synth::*;
-    pub use gatesmith_synth::Exported;
+    pub use gatesmith_synth::{Exported, Hunter};
+
+    pub use crate::hunter::HUNTER;
 
     use crate::aiger::Aig;
     use crate::dsl::Circuit;
@@ -58,9 +62,9 @@ pub mod synth {
     }
 }
 
-/// Proves a circuit's assertions, with the default [`synth::ProofOptions`].
+/// Proves a circuit's assertions, with the default [`synth::ProofOptions`] and [`synth::HUNTER`].
 pub fn prove<Io>(circuit: &dsl::Circuit<Io>) -> Result<synth::Proof> {
-    Ok(hdl::prove(circuit)?)
+    Ok(synth::ProofOptions::new().hunter(synth::HUNTER).prove(circuit)?)
 }
 
 /// What most designs and tests need.

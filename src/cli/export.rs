@@ -1,11 +1,12 @@
 //! `gatesmith export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gatesmith_tools::write_whole;
 use serde_json::json;
 
 use super::{Output, Task, Verdict, generate};
+use crate::aiger::Aig;
 use crate::dsl::elaborate;
 use crate::synth::{Exported, export};
 use crate::{Generator, Result};
@@ -28,11 +29,16 @@ impl Task for Export {
         let aig = export(&circuit, if self.checks { Exported::Checks } else { Exported::Outputs })?;
         let path =
             self.output.clone().unwrap_or_else(|| format!("out/{}.aig", circuit.name()).into());
-        let is_ascii = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("aag"));
-        write_whole(&path, if is_ascii { aig.to_ascii().into_bytes() } else { aig.to_binary() })?;
+        write_aiger(&path, &aig)?;
         let mut summary = json!(aig.stats());
         summary["file"] = json!(path.display().to_string());
         output.show(&summary)?;
         Ok(Verdict::Passed)
     }
+}
+
+/// In ASCII if the name ends in `.aag`.
+pub(super) fn write_aiger(path: &Path, aig: &Aig) -> Result<()> {
+    let is_ascii = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("aag"));
+    Ok(write_whole(path, if is_ascii { aig.to_ascii().into_bytes() } else { aig.to_binary() })?)
 }

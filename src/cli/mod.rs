@@ -79,7 +79,7 @@ enum Command {
     Report(report::Report),
     /// Align every query with every target, on the simulated aligner or a board
     Align(align::Align),
-    /// Simulate, check, describe or compile an AIGER circuit
+    /// Simulate an AIGER circuit, hunt for its bugs, compare it with another, or grade its stimuli
     #[command(subcommand)]
     Aig(aig::Aig),
     /// Plan C loops for the configurable ALU, or run them on it
@@ -158,14 +158,9 @@ impl<T: Task + Args> WithDesign<T, Catalog> {
 
 /// Makes the design, tells the user its warnings, and returns it with its parameters.
 fn generate<G: Generator>(generator: G) -> Result<(G::Design, serde_json::Value)> {
-    const SHOWN: usize = 10;
     let parameters = serde_json::to_value(&generator).map_err(|e| crate::Error::Input(e.into()))?;
     let design = generator.generate()?;
-    let warnings = design.warnings();
-    warnings.iter().take(SHOWN).for_each(output::warn);
-    if warnings.len() > SHOWN {
-        output::warn(format!("and {} more", warnings.len() - SHOWN));
-    }
+    output::warn_of_some(&design.warnings());
     Ok((design, parameters))
 }
 

@@ -23,6 +23,15 @@ pub(crate) fn warn(message: impl Display) {
     note(super::flags::in_place_of_fields(format!("warning: {message}")));
 }
 
+/// The first few, and how many more there are.
+pub(crate) fn warn_of_some(warnings: &[String]) {
+    const SHOWN: usize = 10;
+    warnings.iter().take(SHOWN).for_each(warn);
+    if warnings.len() > SHOWN {
+        warn(format!("and {} more", warnings.len() - SHOWN));
+    }
+}
+
 /// Prints a line. A reader that has seen enough, such as `head`, is no error: the command still
 /// owes its files and its verdict. One that prints as it works asks [`reader_has_left`].
 pub(crate) fn line(text: impl Display) -> Result<()> {

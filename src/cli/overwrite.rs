@@ -8,7 +8,7 @@ use gatesmith_tools::{FileError, protect_input};
 use crate::{Error, Result};
 
 /// The flags that name a file to write, by their fields.
-const WRITTEN: [&str; 5] = ["dot", "dumps", "output", "roofline", "vcd"];
+const WRITTEN: [&str; 6] = ["dot", "dumps", "miter", "output", "roofline", "vcd"];
 
 /// The files that a command line names.
 #[derive(Default)]

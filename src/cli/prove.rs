@@ -9,7 +9,7 @@ use super::output::{line, warn};
 use super::{Output, Task, Verdict, generate};
 use crate::dsl::elaborate;
 use crate::sim::Tested;
-use crate::synth::{Cover, CoverStatus, Proof, ProofOptions, Property, PropertyStatus};
+use crate::synth::{Cover, CoverStatus, HUNTER, Proof, ProofOptions, Property, PropertyStatus};
 use crate::{Generator, Result};
 
 #[derive(clap::Args)]
@@ -36,6 +36,7 @@ impl Task for Prove {
         let usual = || Path::new("out").join(circuit.name()).join("traces");
         let proof = ProofOptions::new()
             .time_limit(Duration::from_secs(self.time_limit))
+            .hunter(HUNTER)
             .traces(self.out.clone().unwrap_or_else(usual))
             .prove(&circuit)?;
 

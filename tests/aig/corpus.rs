@@ -7,11 +7,14 @@ use gatesmith::designs::aig::{Driver, Processor, ProcessorOptions, Program, Simu
 use gatesmith::designs::link::Link;
 use gatesmith::prelude::*;
 use gatesmith::sim::aig::{Cpu, Gpu, RandomRun, Vectors};
+use gatesmith::verify::{Equivalence, Status};
 use sha2::{Digest, Sha256};
 
-use crate::common::{Emitted, assert_passes, corpus, json, litex_link, modelled_link, start};
+use crate::common::{Emitted, assert_passes, corpus, json, litex_link, modelled_link, start, tool};
 use crate::gpu_plans::check_plans;
-use crate::support::{model_signature, rng, trace};
+use crate::hunts::abc_confirms;
+use crate::mutants::mutant;
+use crate::support::{failed, model_signature, rng, trace};
 
 /// The rows of the corpus that start at `init`: a circuit, its stimulus, and its trace's hash.
 fn rows(init: &str) -> Vec<(PathBuf, PathBuf, String)> {
@@ -185,4 +188,38 @@ fn the_processor_gives_a_corpus_trace_through_litex() {
     let mut modelled = modelled_link(&processor);
     assert!(run(&mut litex) == run(&mut modelled));
     println!("abp4: {} cycles, and {} on `dram`", litex.cycles(), modelled.cycles());
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_hunt_reaches_the_bad_state_of_texasparsesysp1_as_abc_confirms() {
+    let folder = tempfile::tempdir().unwrap();
+    let circuit = corpus("aig/texasparsesysp1.aig");
+    let witness = folder.path().join("found.wit");
+    assert_eq!(failed("aig hunt -o", &[&witness, &circuit])["reached"][0]["cycle"], 9);
+    assert_eq!(json("aig check", &[&circuit, &witness])[0]["confirmed"], true);
+    assert!(abc_confirms(&circuit, &witness));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn abc_and_equiv_agree_on_optimised_copies_and_their_mutants() {
+    let folder = tempfile::tempdir().unwrap();
+    let abc = |script: String| tool(folder.path(), "yosys-abc", ["-c", &script]);
+    let copy = folder.path().join("copy.aig");
+    for name in ["adder", "ctrl"] {
+        let circuit = corpus(&format!("aig/{name}.aig"));
+        abc(format!("read {}; dc2; write_aiger -s copy.aig", circuit.display()));
+        assert_eq!(json("aig equiv", &[&circuit, &copy])["status"], "equivalent");
+        let [original, optimised] = [&circuit, &copy].map(|path| Aig::read(path).unwrap());
+        for seed in 0..10 {
+            let changed = mutant(&mut rng(seed), &optimised);
+            std::fs::write(&copy, changed.to_binary()).unwrap();
+            let said = abc(format!("cec {} copy.aig", circuit.display()));
+            let status = Equivalence::new(&original, &changed).run(Cpu::new()).unwrap().status;
+            let verdict =
+                if status == Status::Different { "NOT EQUIVALENT" } else { "are equivalent" };
+            assert!(said.contains(verdict) && status != Status::Undecided, "{name} {seed}: {said}");
+        }
+    }
 }

@@ -5,10 +5,15 @@ mod common;
 
 mod corpus;
 mod cpu;
+mod equivalence;
 mod export;
 mod files;
 mod flat;
 mod gpu_plans;
+mod grading;
+mod hunts;
+mod mutants;
+mod own_input;
 mod partition;
 mod pipelined;
 mod processor;

@@ -64,6 +64,14 @@ pub(crate) fn assert_refused(arguments: &str, more: &[&Path], cause: &str) {
     assert!(output.stdout.is_empty() && printed(&output).contains(cause), "{}", printed(&output));
 }
 
+/// The JSON of a command that exits with 1.
+#[track_caller]
+pub(crate) fn failed(arguments: &str, more: &[&Path]) -> serde_json::Value {
+    let output = gatesmith(&format!("--json {arguments}"), more);
+    assert_eq!(output.status.code(), Some(1), "{arguments}: {}", printed(&output));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
 pub(crate) fn rng(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
 }

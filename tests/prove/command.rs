@@ -6,7 +6,7 @@ use std::process::Command;
 use gatesmith::aiger::{Aig, Latch, Lit, Parts};
 use serde_json::Value;
 
-use crate::common::{corpus, gatesmith, json, printed};
+use crate::common::{corpus, gatesmith, json, printed, stand_in};
 
 fn statuses(proof: &Value) -> Vec<&str> {
     let properties = proof["properties"].as_array().unwrap();
@@ -22,6 +22,24 @@ fn each_stream_block_is_proved_as_it_comes() {
         statuses.dedup();
         assert_eq!(statuses, ["proved"], "{proof:#}");
     }
+}
+
+#[test]
+fn random_simulation_finds_a_failure_by_itself_and_abc_shortens_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "module climb(input clk, input [3:0] key); reg [3:0] count = 0;
+        always @(posedge clk) begin count <= count + (key == 9); assert (count != 6); end endmodule";
+    std::fs::write(folder.path().join("climb.v"), text).unwrap();
+    let depth = |path: String| {
+        let mut prove = Command::new(env!("CARGO_BIN_EXE_gatesmith"));
+        prove.args("--json prove verilog climb.v --module climb".split(' '));
+        let output = prove.current_dir(&folder).env("PATH", path).output().unwrap();
+        let proof: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(statuses(&proof), ["failed"]);
+        proof["properties"][0]["depth"].as_u64().unwrap()
+    };
+    assert!(depth(stand_in(folder.path(), "yosys-abc")) > 7);
+    assert_eq!(depth(std::env::var("PATH").unwrap()), 7);
 }
 
 #[test]

@@ -7,14 +7,19 @@ use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use serde_json::json;
 
 use super::hardware::{Hardware, Place};
+use super::listing::Shape;
+use super::source::TopModule;
+use super::stimuli::StimulusFlags;
 use super::trace::Printer;
-use crate::aiger::{Aig, Spool, Trit};
+use super::view::ViewFlags;
+use crate::aiger::{Aig, Trit};
 use crate::cli::link::LinkFlags;
 use crate::cli::sim::short_run;
 use crate::cli::{Output, output};
 use crate::designs::aig::{Style, StyleOptions};
 use crate::sim::Engine;
-use crate::sim::aig::{Cpu, Cuda, RandomRun, Signature, Vectors};
+use crate::sim::aig::{Backend, Cpu, Cuda, RandomRun, Signature, Trace, Vectors};
+use crate::synth::Exported;
 use crate::{Error, Result};
 
 /// The most values in the traces that hardware gives for one group of random stimuli.
@@ -23,15 +28,16 @@ const MAX_TRACED_VALUES: u128 = 1 << 31;
 #[derive(Args)]
 #[command(group(ArgGroup::new("inputs").required(true).args(["stimulus", "random"])))]
 pub(crate) struct AigSim {
-    /// An AIGER file, ASCII or binary
-    file: PathBuf,
+    /// An AIGER file, ASCII or binary; or Verilog files, with --module
+    #[arg(value_name = "FILE", required_unless_present = "stimulus")]
+    files: Vec<PathBuf>,
     /// What simulates it
     #[arg(long, value_enum, default_value_t = AigEngine::Cpu)]
     engine: AigEngine,
 
-    /// A line of 0, 1 and x for each cycle
-    #[arg(long, value_name = "FILE", help_heading = "Trace")]
-    stimulus: Option<PathBuf>,
+    /// Stimuli, each from reset: a line of 0, 1 and x for each cycle, or CSV or VCD
+    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Trace")]
+    stimulus: Vec<PathBuf>,
     /// How uninitialised latches start [default: x on cpu, else zero]
     #[arg(long, value_enum, help_heading = "Trace")]
     init: Option<Init>,
@@ -41,6 +47,15 @@ pub(crate) struct AigSim {
     /// Record the waveforms: the circuit's, or on a simulator the hardware's
     #[arg(long, value_name = "FILE", conflicts_with = "random", help_heading = "Trace")]
     vcd: Option<PathBuf>,
+    /// Show the bad states, constraints, justice and fairness too
+    #[arg(long, conflicts_with = "random", help_heading = "Trace")]
+    properties: bool,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    reading: StimulusFlags,
+    #[command(flatten)]
+    verilog: TopModule,
 
     /// Run so many cycles of random stimuli, and give their signature
     #[arg(long, value_name = "CYCLES", help_heading = "Random stimuli")]
@@ -112,21 +127,32 @@ struct Measured {
 }
 
 impl AigSim {
-    pub(crate) fn run(&self, output: Output) -> Result<()> {
+    pub(crate) fn run(mut self, output: Output) -> Result<()> {
+        // In `--stimulus A B FILE`, the circuit has been taken for one more stimulus.
+        if self.files.is_empty() && self.stimulus.len() > 1 {
+            self.files.extend(self.stimulus.pop());
+        }
+        if self.files.is_empty() {
+            return Err(Error::input("name the circuit's file too"));
+        }
+        if self.random.is_some() && self.view.is_given() {
+            return Err(Error::input("--show and --buses shape a trace, which needs --stimulus"));
+        }
         self.link.check(&[("--engine", self.engine != AigEngine::Cpu)], &[])?;
         if self.place().is_none() && self.options.style != Style::Flat {
             return Err(Error::input("--style chooses hardware; add --engine native or verilator"));
         }
-        let aig = Aig::read(&self.file)?;
+        let aig = self.verilog.read(&self.files, Exported::Both)?;
         let is_two_valued = self.place().is_some() || self.random.is_some();
         if is_two_valued && self.init == Some(Init::X) && aig.stats().uninitialized_latches > 0 {
             return Err(Error::input(
                 "hardware and --random have no unknown values; use --init zero",
             ));
         }
-        match &self.stimulus {
-            Some(path) => self.trace(&aig, path, output),
-            None => self.random(&aig, output),
+        match &self.stimulus[..] {
+            [] => self.random(&aig, output),
+            [path] => self.trace(&aig, path, output),
+            _ => self.traces(&aig, output),
         }
     }
 
@@ -148,20 +174,32 @@ impl AigSim {
         place: Place,
         job: impl FnOnce(Hardware) -> Result<R>,
     ) -> Result<R> {
-        let name = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        let name = self.files[0].file_stem().unwrap_or_default().to_string_lossy();
         Hardware::with(aig, &name, &self.options, place, job)
     }
 
+    fn printer<'a>(&'a self, aig: &'a Aig, output: Output) -> Result<Printer<'a>> {
+        let vcd =
+            self.vcd.as_deref().filter(|_| !matches!(self.place(), Some(Place::Simulator(_))));
+        let view = self.view.of(aig)?;
+        let shape = Shape::new(aig, &view, self.properties);
+        Ok(Printer { aig, output, ignore_constraints: self.ignore_constraints, view, shape, vcd })
+    }
+
+    /// What uninitialised latches start as.
+    fn start(&self, usual: Init) -> Trit {
+        if self.init.unwrap_or(usual) == Init::X { Trit::X } else { Trit::Zero }
+    }
+
     fn trace(&self, aig: &Aig, path: &Path, output: Output) -> Result<()> {
-        let stimulus = Spool::read(path, aig.inputs())?;
+        let printer = self.printer(aig, output)?;
+        let mut reader = self.reading.reader(aig);
+        let stimulus = reader.spool(path)?;
+        output::warn_of_some(reader.warnings());
         if stimulus.outline().cycles == 0 {
             output::warn(format!("{} holds no cycles", path.display()));
         }
-        let vcd =
-            self.vcd.as_deref().filter(|_| !matches!(self.place(), Some(Place::Simulator(_))));
-        let printer = Printer { aig, output, ignore_constraints: self.ignore_constraints, vcd };
-        let start =
-            |usual| if self.init.unwrap_or(usual) == Init::X { Trit::X } else { Trit::Zero };
+        let start = |usual| self.start(usual);
         match self.place() {
             Some(place) => {
                 stimulus.outline().require_two_valued()?;
@@ -181,6 +219,24 @@ impl AigSim {
                 let mut step = Cpu::new().tracer(aig, stimulus.outline(), start(Init::X))?;
                 printer.print(stimulus, |piece| Ok(piece.cycles().map(&mut step).collect()))
             }
+        }
+    }
+
+    /// Of several stimuli, a pattern each.
+    fn traces(&self, aig: &Aig, output: Output) -> Result<()> {
+        if self.place().is_some() || self.vcd.is_some() {
+            return Err(Error::input("hardware and --vcd take one stimulus at a time"));
+        }
+        let printer = self.printer(aig, output)?;
+        let stimuli = self.reading.read_all(aig, &self.stimulus)?;
+        let print = |number: usize, trace: Trace| {
+            let cycles = trace.map(|cycle| Ok(cycle?));
+            printer.print_among(&self.stimulus, number, cycles, stimuli[number].len())
+        };
+        if self.engine == AigEngine::Cuda {
+            Backend::from(&Cuda::open()?).traces(aig, &stimuli, self.start(Init::Zero), print)
+        } else {
+            Backend::from(self.cpu()).traces(aig, &stimuli, self.start(Init::X), print)
         }
     }
 

@@ -1,22 +1,24 @@
-//! Prints a trace, and records it, a piece at a time.
+//! Prints a trace, and records it, a cycle at a time.
 
-use std::fmt::Write;
 use std::path::Path;
 
+use serde_json::json;
+
+use super::listing::{Listing, Shape};
+use super::view::View;
 use crate::Result;
 use crate::aiger::{Aig, Cycle, Spool, Stimulus, SymbolKind, Trit};
 use crate::cli::{Output, output};
-use crate::sim::aig::Waveform;
 
 /// About how much memory the cycles of one piece take.
 const PIECE_BYTES: usize = 1 << 23;
-/// About how much text is printed at a time.
-const TEXT_BYTES: usize = 1 << 16;
 
 pub(crate) struct Printer<'a> {
     pub aig: &'a Aig,
     pub output: Output,
     pub ignore_constraints: bool,
+    pub view: View,
+    pub shape: Shape,
     pub vcd: Option<&'a Path>,
 }
 
@@ -27,32 +29,65 @@ impl Printer<'_> {
         mut stimulus: Spool,
         mut simulate: impl FnMut(Stimulus) -> Result<Vec<Cycle>>,
     ) -> Result<()> {
-        let mut waveform = self.vcd.map(|path| Waveform::create(path, self.aig)).transpose()?;
-        let mut listing = Listing { json: self.output.json, cycles: 0, unprinted: String::new() };
         let cycle_bytes = 512 + 2 * (self.aig.inputs() + self.aig.results().len());
+        let count = stimulus.outline().cycles;
+        let mut next_piece = || -> Result<_> {
+            stimulus.next_piece(PIECE_BYTES.div_ceil(cycle_bytes))?.map(&mut simulate).transpose()
+        };
+        let cycles =
+            std::iter::from_fn(|| next_piece().transpose()).flat_map(|piece| match piece {
+                Ok(cycles) => cycles.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            });
+        self.list(cycles, count)?.into_iter().for_each(output::warn);
+        Ok(())
+    }
+
+    /// Prints the trace of `files[number]`, which has so many cycles, among those of the others.
+    pub(crate) fn print_among(
+        &self,
+        files: &[impl AsRef<Path>],
+        number: usize,
+        cycles: impl Iterator<Item = Result<Cycle>>,
+        count: usize,
+    ) -> Result<()> {
+        let name = files[number].as_ref().display().to_string();
+        output::line(match (self.output.json, number) {
+            (true, 0) => format!(r#"[{{"stimulus": {}, "cycles":"#, json!(name)),
+            (true, _) => format!(r#"}}, {{"stimulus": {}, "cycles":"#, json!(name)),
+            (false, _) => format!("# {}", name.replace(char::is_control, " ")),
+        })?;
+        if let Some(warning) = self.list(cycles, count)? {
+            output::warn(format!("{name}: {warning}"));
+        }
+        if self.output.json && number + 1 == files.len() { output::line("}]") } else { Ok(()) }
+    }
+
+    /// Returns the warning, if a constraint ended the trace.
+    fn list(
+        &self,
+        cycles: impl Iterator<Item = Result<Cycle>>,
+        count: usize,
+    ) -> Result<Option<String>> {
+        let mut waveform = self.vcd.map(|path| self.view.waveform(path, self.aig)).transpose()?;
+        let mut listing = Listing::new(&self.shape, self.output, count);
         let mut violation = None;
-        while violation.is_none()
-            && let Some(piece) = stimulus.next_piece(PIECE_BYTES.div_ceil(cycle_bytes))?
-        {
-            for cycle in simulate(piece)? {
-                violation = self.violation(&cycle, listing.cycles);
-                if violation.is_some() {
-                    break;
-                }
-                if let Some(waveform) = &mut waveform {
-                    waveform.add(&cycle)?;
-                }
-                listing.add(&cycle)?;
+        for (number, cycle) in cycles.enumerate() {
+            let cycle = cycle?;
+            violation = self.violation(&cycle, number);
+            if violation.is_some() {
+                break;
             }
+            if let Some(waveform) = &mut waveform {
+                waveform.add(&cycle)?;
+            }
+            listing.add(&cycle)?;
         }
         if let Some(waveform) = waveform {
             waveform.finish()?;
         }
         listing.finish()?;
-        if let Some(warning) = violation {
-            output::warn(warning);
-        }
-        Ok(())
+        Ok(violation)
     }
 
     /// The warning, if this cycle ends the trace.
@@ -66,61 +101,4 @@ impl Printer<'_> {
              --ignore-constraints goes on"
         ))
     }
-}
-
-/// A line for each cycle, or one JSON array.
-struct Listing {
-    json: bool,
-    cycles: usize,
-    /// Its last line is left open, for the comma that JSON may need.
-    unprinted: String,
-}
-
-impl Listing {
-    fn add(&mut self, cycle: &Cycle) -> Result<()> {
-        if self.json {
-            self.unprinted.push(if self.cycles == 0 { '[' } else { ',' });
-        }
-        if self.unprinted.len() > TEXT_BYTES {
-            output::line(&self.unprinted)?;
-            self.unprinted.clear();
-        } else if !self.unprinted.is_empty() {
-            self.unprinted.push('\n');
-        }
-        self.cycles += 1;
-        let written = match self.json {
-            true => write!(self.unprinted, "{}", Object(cycle)),
-            false => write!(self.unprinted, "{cycle}"),
-        };
-        written.expect("a string takes any text");
-        Ok(())
-    }
-
-    fn finish(self) -> Result<()> {
-        match (self.json, self.cycles) {
-            (true, 0) => output::line("[]"),
-            (true, _) => output::line(self.unprinted + "\n]"),
-            (false, 0) => Ok(()),
-            (false, _) => output::line(self.unprinted),
-        }
-    }
-}
-
-/// A cycle as an item of the JSON array. No value needs an escape.
-struct Object<'a>(&'a Cycle);
-
-impl std::fmt::Display for Object<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Cycle { state, inputs, outputs, next_state, .. } = self.0;
-        writeln!(f, "  {{")?;
-        writeln!(f, r#"    "state": "{}","#, text(state))?;
-        writeln!(f, r#"    "inputs": "{}","#, text(inputs))?;
-        writeln!(f, r#"    "outputs": "{}","#, text(outputs))?;
-        writeln!(f, r#"    "next_state": "{}""#, text(next_state))?;
-        write!(f, "  }}")
-    }
-}
-
-fn text(trits: &[Trit]) -> String {
-    trits.iter().map(|trit| trit.to_char()).collect()
 }
