@@ -32,6 +32,7 @@ pages! {
     sweep "../docs/sweep.md",
     streams "../docs/streams.md",
     aig "../docs/aig.md",
+    aig_verify "../docs/aig-verify.md",
     dae "../docs/dae.md",
     kernel_clock "../docs/kernel-clock.md",
     cosim "../docs/cosim.md",

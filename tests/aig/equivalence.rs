@@ -158,10 +158,12 @@ fn ports_are_paired_by_name_or_by_order() {
     };
     let rename = |kind, name: &str| changed(&|it| drop(it.symbols.insert((kind, 1), name.into())));
     assert_eq!(changed(&|parts| parts.symbols.clear()), "Equivalent Order");
-    assert!(
-        rename(SymbolKind::Input, "c").starts_with("only the first circuit's inputs have \"b\"")
-    );
-    assert!(rename(SymbolKind::Output, "y").starts_with("two outputs of the second circuit"));
+    assert_eq!(rename(SymbolKind::Input, "c"), "Equivalent Order");
+    let moved = changed(&|parts| {
+        parts.symbols.insert((SymbolKind::Input, 0), "c".into());
+        parts.symbols.insert((SymbolKind::Input, 1), "a".into());
+    });
+    assert!(moved.starts_with("only the first circuit's inputs have \"b\""), "{moved}");
     assert!(
         changed(&|parts| parts.bad.push(Lit::FALSE)).ends_with("the first has 0, and the second 1")
     );

@@ -204,12 +204,13 @@ fn the_command_writes_a_witness_that_abc_confirms_and_a_waveform() {
 
 #[test]
 fn a_hunt_that_the_constraints_cut_short_says_so() {
-    // The constraint is that the latch is low, and it rises after a cycle.
-    let sample = Sample::new(b"aag 1 0 1 0 0 1 1\n2 1\n2\n3\n", "");
-    let output = gatesmith("aig hunt", &[&sample.circuit()]);
-    assert!(
-        output.status.success() && printed(&output).contains("every pattern broke a constraint")
-    );
+    // The constraint is that the latch is low, and it rises after a cycle. Or it is false.
+    for circuit in ["aag 1 0 1 0 0 1 1\n2 1\n2\n3\n", "aag 1 1 0 0 0 1 1\n2\n2\n0\n"] {
+        let sample = Sample::new(circuit.as_bytes(), "");
+        let output = gatesmith("aig hunt --cycles 9", &[&sample.circuit()]);
+        assert!(output.status.success());
+        assert!(printed(&output).contains("every pattern broke a constraint"));
+    }
 }
 
 #[test]

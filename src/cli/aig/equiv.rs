@@ -34,7 +34,7 @@ pub(crate) struct AigEquiv {
     /// Compare only so many cycles from reset [default: all, if that can be proved]
     #[arg(long, value_name = "N")]
     cycles: Option<u64>,
-    /// How ports are paired [default: name, unless a circuit has no names]
+    /// How ports are paired [default: name, or else order if no name says otherwise]
     #[arg(long = "match", value_enum, value_name = "BY")]
     matching: Option<By>,
     /// When to give up, undecided [default: 120]

@@ -99,7 +99,7 @@ impl<'a> Equivalence<'a> {
     /// The random patterns, unless another number is set.
     pub const DEFAULT_PATTERNS: u64 = 2048;
 
-    /// Ports are paired by name if all have names, and otherwise by order.
+    /// Ports are paired by name. If that fails they are by order, unless a name says otherwise.
     pub fn new(first: &'a Aig, second: &'a Aig) -> Self {
         Self {
             circuits: [first, second],

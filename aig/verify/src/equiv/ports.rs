@@ -2,7 +2,7 @@
 
 use gatesmith_frontend::aiger::{Aig, SymbolKind};
 use gatesmith_sim::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Matching;
 use crate::refused;
@@ -29,13 +29,21 @@ pub(super) fn observed_names(aig: &Aig) -> Vec<String> {
     OBSERVED.into_iter().flat_map(|kind| aig.bits(kind)).map(|bit| bit.name).collect()
 }
 
-fn is_named(aig: &Aig, kind: SymbolKind) -> bool {
-    aig.symbols(kind).iter().all(Option::is_some)
-}
-
 impl Ports {
     pub(super) fn pair(circuits: [&Aig; 2], matching: Option<Matching>) -> Result<Self> {
-        let matched_by = matching.unwrap_or_else(|| usual_matching(circuits));
+        match matching {
+            Some(matching) => Self::by(circuits, matching),
+            None if !circuits.into_iter().all(has_port_names) => {
+                Self::by(circuits, Matching::Order)
+            }
+            None => match Self::by(circuits, Matching::Name) {
+                Err(_) if order_keeps_names(circuits) => Self::by(circuits, Matching::Order),
+                by_name => by_name,
+            },
+        }
+    }
+
+    fn by(circuits: [&Aig; 2], matched_by: Matching) -> Result<Self> {
         let mut observed = Vec::new();
         for kind in OBSERVED {
             // Properties seldom have names, even where the ports do.
@@ -75,18 +83,26 @@ impl Ports {
     }
 }
 
-/// Where both circuits have some names, the order would be a guess that they may contradict.
-fn usual_matching(circuits: [&Aig; 2]) -> Matching {
-    let has_any = |aig: &&Aig| {
-        let ports = [SymbolKind::Input, SymbolKind::Output].map(|kind| aig.symbols(kind));
-        ports.iter().flatten().any(Option::is_some)
-    };
-    if circuits.iter().all(has_any) { Matching::Name } else { Matching::Order }
+/// Whether pairing by order would pair each name that both circuits have with itself.
+fn order_keeps_names(circuits: [&Aig; 2]) -> bool {
+    [SymbolKind::Input, SymbolKind::Output].into_iter().all(|kind| {
+        let [first, second] = circuits.map(|aig| aig.symbols(kind));
+        let names = FxHashSet::from_iter(second.iter().flatten());
+        let is_kept = |(own, other): (&Option<&str>, &Option<&str>)| {
+            own == other || own.is_none_or(|name| !names.contains(&name))
+        };
+        first.len() == second.len() && first.iter().zip(&second).all(is_kept)
+    })
+}
+
+fn has_port_names(aig: &Aig) -> bool {
+    let ports = [SymbolKind::Input, SymbolKind::Output].map(|kind| aig.symbols(kind));
+    ports.iter().flatten().any(Option::is_some)
 }
 
 /// Whether each member has a name of its own.
 fn has_names(aig: &Aig, kind: SymbolKind) -> bool {
-    is_named(aig, kind) && places(aig, kind).is_ok()
+    aig.symbols(kind).iter().all(Option::is_some) && places(aig, kind).is_ok()
 }
 
 /// The place of each name, where a member with no symbol goes by its place. The error is a name

@@ -51,18 +51,21 @@ impl<'a> Harness<'a> {
         let counts = builder.graph.all(constraints.chain([!was_broken]));
         let bad = plain.bad_or_outputs().iter();
         let bad = bad.map(|bad| builder.graph.and(bad.within(&image), counts)).collect();
-        let drive = hunt.drive.clone();
-        let mut harness =
-            Self { aig: hunt.aig, run: hunt.run, drive, builder, inputs, bad, latches };
-        if harness.has_memory() {
-            harness.builder.feed(was_broken, !counts);
+        builder.feed(was_broken, !counts);
+        Self {
+            aig: hunt.aig,
+            run: hunt.run,
+            drive: hunt.drive.clone(),
+            builder,
+            inputs,
+            bad,
+            latches,
         }
-        harness
     }
 
     /// If not, every cycle is a first one.
     pub(super) fn has_memory(&self) -> bool {
-        !self.latches.is_empty() || self.drive.is_timed()
+        !self.latches.is_empty() || !self.aig.constraints().is_empty() || self.drive.is_timed()
     }
 
     /// A row of the state, in a lane that starts from reset at `time`.
