@@ -25,8 +25,9 @@ const HUNT_SECONDS: u64 = 5;
 /// The frames in one of its rounds.
 const ROUND: u64 = 20;
 const MUTANTS: u64 = 20;
-/// For either contender's comparison.
+/// For any process, and for `cec` on a mutant.
 const LIMIT_SECONDS: u64 = 120;
+const MUTANT_SECONDS: u64 = 10;
 
 /// What a process printed, and its processor time.
 struct Timed {
@@ -43,8 +44,8 @@ struct Bench {
 }
 
 impl Bench {
-    fn timed(&self, words: &[&str]) -> Result<Timed> {
-        let script = format!(r#"ulimit -t {LIMIT_SECONDS}; TIMEFORMAT="%3U %3S"; time "$@""#);
+    fn timed(&self, limit: u64, words: &[&str]) -> Result<Timed> {
+        let script = format!(r#"ulimit -t {limit}; TIMEFORMAT="%3U %3S"; time "$@""#);
         let mut bash = Command::new("bash");
         let output =
             bash.args(["-c", &script, "bash"]).args(words).current_dir(&self.folder).output()?;
@@ -55,13 +56,18 @@ impl Bench {
     }
 
     fn abc(&self, script: &str) -> Result<Timed> {
-        let Timed { said, seconds } = self.timed(&["yosys-abc", "-c", script])?;
+        self.abc_within(LIMIT_SECONDS, script)
+    }
+
+    fn abc_within(&self, limit: u64, script: &str) -> Result<Timed> {
+        let Timed { said, seconds } = self.timed(limit, &["yosys-abc", "-c", script])?;
         Ok(Timed { said, seconds: (seconds - self.start).max(0.001) })
     }
 
     /// Has [`child`] do a job.
     fn ours(&self, job: &str) -> Result<Timed> {
-        let timed = self.timed(&[&std::env::current_exe()?.to_string_lossy(), "--child", job])?;
+        let timed = self
+            .timed(LIMIT_SECONDS, &[&std::env::current_exe()?.to_string_lossy(), "--child", job])?;
         Ok(Timed { seconds: timed.seconds.max(0.001), ..timed })
     }
 
@@ -71,8 +77,7 @@ impl Bench {
         wanted: impl Fn(&Aig) -> bool,
         mut job: impl FnMut(&str, &Aig) -> Result<()>,
     ) -> Result<()> {
-        let corpus = std::env::var_os("GATESMITH_CORPUS").unwrap_or("../shared/corpus".into());
-        let entries = std::fs::read_dir(PathBuf::from(corpus).join("aig"))?.flatten();
+        let entries = std::fs::read_dir(corpus())?.flatten();
         let mut paths = Vec::from_iter(entries.map(|entry| entry.path()));
         paths.retain(|path| path.extension().is_some_and(|end| end == "aig" || end == "aag"));
         paths.sort();
@@ -158,23 +163,31 @@ impl Bench {
         })
     }
 
-    /// Of `a.aig` and `b.aig`: each one's verdict and time, ABC's first.
-    fn compare(&self) -> Result<[Timed; 2]> {
-        let Timed { said, seconds } =
-            self.abc(&format!("cec -n -T {LIMIT_SECONDS} a.aig b.aig"))?;
+    fn abc_verdict(&self, limit: u64, command: &str) -> Result<Timed> {
+        let Timed { said, seconds } = self.abc_within(limit, &format!("{command} a.aig b.aig"))?;
         let verdicts = [("NOT EQUIVALENT", "different"), ("are equivalent", "equivalent")];
         let verdict = verdicts.iter().find(|(words, _)| said.contains(words));
-        let theirs = Timed { said: verdict.map_or("undecided", |it| it.1).to_owned(), seconds };
-        let ours = self.ours("equiv")?;
-        let is_open = [&theirs, &ours].iter().any(|it| it.said == "undecided");
-        assert!(is_open || theirs.said == ours.said, "{} and {:?}", theirs.said, ours.said);
-        Ok([theirs, ours])
+        Ok(Timed { said: verdict.map_or("undecided", |it| it.1).to_owned(), seconds })
     }
 
-    /// Makes `b.aig`.
-    fn optimise(&self) -> Result<Aig> {
-        self.abc("read a.aig; dc2; write_aiger b.aig")?;
-        Ok(Aig::read(&self.file("b.aig"))?)
+    /// Of `a.aig` and `b.aig`: the verdict and the time of `cec`, and ours. Where `cec` runs out of
+    /// time, ABC's newer `&cec` is asked whether ours is right.
+    fn compare(&self, limit: u64) -> Result<[Timed; 2]> {
+        let theirs = self.abc_verdict(limit, &format!("cec -n -T {LIMIT_SECONDS}"))?;
+        let ours = self.ours("equiv")?;
+        let right = match &*theirs.said {
+            "undecided" => self.abc_verdict(LIMIT_SECONDS, "&cec")?.said,
+            said => said.to_owned(),
+        };
+        if right != ours.said {
+            assert!(
+                right == "undecided" || ours.said == "undecided",
+                "{right} and {:?}",
+                ours.said
+            );
+            eprintln!("not checked: ABC says {right}, and `equiv` {}", ours.said);
+        }
+        Ok([theirs, ours])
     }
 
     fn proofs(&self) -> Result<()> {
@@ -182,9 +195,9 @@ impl Bench {
             "| circuit | gates | `cec` | seconds | `equiv` | seconds |\n|---|---|---|---|---|---|"
         );
         self.each(is_combinational, |name, aig| {
-            self.optimise()?;
+            self.abc("read a.aig; dc2; write_aiger b.aig")?;
             let [theirs, ours] =
-                self.compare()?.map(|it| format!("{} | {:.3}", it.said, it.seconds));
+                self.compare(LIMIT_SECONDS)?.map(|it| format!("{} | {:.3}", it.said, it.seconds));
             println!("| {name} | {} | {theirs} | {ours} |", aig.gates().len());
             Ok(())
         })
@@ -196,45 +209,39 @@ impl Bench {
         );
         println!("|---|---|---|---|---|---|---|---|");
         let mut ratios = Vec::new();
-        self.each(
-            |aig| is_combinational(aig) && !aig.gates().is_empty(),
-            |name, aig| {
-                let mut runs = Vec::new();
-                for seed in 0..MUTANTS {
-                    let mutant = mutants::mutant(&mut ChaCha8Rng::seed_from_u64(seed), aig);
-                    std::fs::write(self.file("b.aig"), mutant.to_binary())?;
-                    runs.push(self.compare()?);
-                }
-                let count =
-                    |side: usize, said| runs.iter().filter(|it| it[side].said == said).count();
-                let counts =
-                    [(1, "different"), (1, "equivalent"), (0, "undecided"), (1, "undecided")];
-                let counts = counts.map(|(side, said)| count(side, said).to_string()).join(" | ");
-                runs.retain(|both| both.iter().all(|it| it.said == "different"));
-                let [theirs, ours] =
-                    [0, 1].map(|side| mean(runs.iter().map(|it| it[side].seconds)));
-                println!("| {name} | {counts} | {theirs:.3} | {ours:.3} | {:.1} |", theirs / ours);
-                ratios.extend(runs.iter().map(|[theirs, ours]| theirs.seconds / ours.seconds));
-                Ok(())
-            },
-        )?;
+        let has_gates = |aig: &Aig| is_combinational(aig) && !aig.gates().is_empty();
+        self.each(has_gates, |name, aig| {
+            let mut runs = Vec::new();
+            for seed in 0..MUTANTS {
+                let mutant = mutants::mutant(&mut ChaCha8Rng::seed_from_u64(seed), aig);
+                std::fs::write(self.file("b.aig"), mutant.to_binary())?;
+                runs.push(self.compare(MUTANT_SECONDS)?);
+            }
+            let count = |side: usize, said| runs.iter().filter(|it| it[side].said == said).count();
+            let counts = [(1, "different"), (1, "equivalent"), (0, "undecided"), (1, "undecided")];
+            let counts = counts.map(|(side, said)| count(side, said).to_string()).join(" | ");
+            runs.retain(|both| both.iter().all(|it| it.said == "different"));
+            let [theirs, ours] = [0, 1].map(|side| mean(runs.iter().map(|it| it[side].seconds)));
+            println!("| {name} | {counts} | {theirs:.3} | {ours:.3} | {:.1} |", theirs / ours);
+            ratios.extend(runs.iter().map(|[theirs, ours]| theirs.seconds / ours.seconds));
+            Ok(())
+        })?;
         println!("\nThe geometric mean of the ratios is {:.1}.", mean(ratios.into_iter()));
         Ok(())
     }
 
     fn faults(&self) -> Result<()> {
-        self.each(
-            |aig| aig.gates().len() == S38417_GATES,
-            |name, _| {
-                let Timed { said, seconds } = self.ours("faults 10000")?;
-                println!("{name}, 10,000 cycles: {said} faults detected in {seconds:.1} s.");
-                Ok(())
-            },
-        )
+        std::fs::copy(corpus().join("s38417.aig"), self.file("a.aig"))?;
+        let Timed { said, seconds } = self.ours("faults 10000")?;
+        println!("s38417, 10,000 cycles: {said} faults detected in {seconds:.1} s.");
+        Ok(())
     }
 }
 
-const S38417_GATES: usize = 9219;
+fn corpus() -> PathBuf {
+    PathBuf::from(std::env::var_os("GATESMITH_CORPUS").unwrap_or("../shared/corpus".into()))
+        .join("aig")
+}
 
 fn is_combinational(aig: &Aig) -> bool {
     aig.latches().is_empty() && !aig.outputs().is_empty()

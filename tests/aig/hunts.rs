@@ -6,7 +6,7 @@ use gatesmith::aiger::{Aig, Cycle, Lit, Trit, Witness};
 use gatesmith::prelude::*;
 use gatesmith::sim::aig::{Cpu, RandomRun, Vectors};
 use gatesmith::synth::{Exported, export};
-use gatesmith::verify::{Findings, Hunt};
+use gatesmith::verify::{Findings, Hunt, coverage};
 use rand::prelude::*;
 use serde_json::json;
 
@@ -153,6 +153,17 @@ fn inputs_are_held_scripted_and_biased() {
         let spread = (probability * (1.0 - probability) / 40_000.0).sqrt();
         assert!(error.abs() <= 5.0 * spread, "{probability} is off by {error}");
     }
+}
+
+#[test]
+fn patterns_too_many_to_run_together_take_turns() {
+    let aig = checks([24, 1], |m, io| m.assert("it is never so", io.a.ne(0x5a_c391)));
+    let run = RandomRun::new(1, 1 << 27);
+    let found = confirmed(&aig, &Hunt::new(&aig, run), Cpu::new());
+    let pattern = found.reached[0].pattern;
+    assert!(pattern > 1 << 22 && found.patterns < run.patterns, "{pattern}");
+    let missed = |patterns| coverage(&aig, RandomRun::new(1, patterns), Cpu::new()).unwrap().missed;
+    assert!(missed(pattern + 1).len() < missed(pattern).len());
 }
 
 #[test]

@@ -72,6 +72,15 @@ fn a_mistake_in_a_table_is_named_with_its_line() {
 }
 
 #[test]
+fn a_blank_line_in_a_single_column_gets_a_warning() {
+    let sample = Sample::new(b"aag 1 1 0 1 0\n2\n2\n", "i0\n1\n\n0\n\n");
+    let output =
+        gatesmith("aig sim --format csv --stimulus", &[&sample.stimulus(), &sample.circuit()]);
+    assert!(printed(&output).starts_with(" 1 1 \n 0 0 \n"), "{}", printed(&output));
+    assert!(printed(&output).contains("line 3 is blank, and no cycle"));
+}
+
+#[test]
 fn a_wide_value_keeps_every_bit() {
     let inputs = String::from_iter((1..=100).map(|var| format!("{}\n", 2 * var)));
     let aig = Aig::parse(format!("aag 100 100 0 0 0\n{inputs}").as_bytes()).unwrap();
@@ -127,6 +136,8 @@ fn a_waveform_that_could_be_read_in_two_ways_is_not_guessed_at() {
     let changed = |old, new| {
         read("s.vcd", text.replace(old, new).as_bytes(), |it| every_4(it).scope("tb.dut"))
     };
+    let as_clock = text.replace("g go $end", "g go $end $var wire 1 g clk $end");
+    assert!(read("s.vcd", as_clock.as_bytes(), |it| it).contains("reads its clock as an input"));
     assert!(changed("#8", "#3").starts_with("s.vcd:6: the time goes backwards"));
     assert!(changed("#8", "#99999999999").contains("at most 2^30 values"));
     assert!(changed("b1010", "b1q10").starts_with("s.vcd:5: reading VCD"));

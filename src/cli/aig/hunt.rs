@@ -102,7 +102,7 @@ impl AigHunt {
         self.engine.with(|backend| {
             let start = Instant::now();
             let findings = progress::during("hunting", || hunt.run(backend))?;
-            self.show(&findings, start.elapsed(), output)?;
+            show(&findings, start.elapsed(), output)?;
             self.save(&aig, &view, &findings)?;
             Ok(findings.reached.is_empty().into())
         })
@@ -140,30 +140,6 @@ impl AigHunt {
         Ok(hunt)
     }
 
-    fn show(&self, findings: &Findings, time: Duration, output: Output) -> Result<()> {
-        let Findings { reached, properties, cycles, depth, .. } = findings;
-        if output.json {
-            let mut all = json!(findings);
-            all["patterns"] = json!(self.patterns);
-            all["seconds"] = json!(rounded(3, time.as_secs_f64()));
-            output.show(&all)?;
-        } else {
-            output.show(reached)?;
-            output::line(format!(
-                "{} of {properties} bad states reached, in {cycles} cycles of {} patterns",
-                reached.len(),
-                self.patterns
-            ))?;
-        }
-        if findings.was_hemmed_in && reached.len() < *properties {
-            output::warn(format!(
-                "every pattern broke a constraint, and none is known to have kept them for more \
-                 than {depth} cycles; --hold, --bias and --script can help them along"
-            ));
-        }
-        Ok(())
-    }
-
     fn save(&self, aig: &Aig, view: &View, findings: &Findings) -> Result<()> {
         if findings.reached.is_empty() {
             super::warn_if_stale([&self.output, &self.vcd]);
@@ -180,4 +156,26 @@ impl AigHunt {
         }
         Ok(())
     }
+}
+
+fn show(findings: &Findings, time: Duration, output: Output) -> Result<()> {
+    let Findings { reached, properties, cycles, patterns, depth, .. } = findings;
+    if output.json {
+        let mut all = json!(findings);
+        all["seconds"] = json!(rounded(3, time.as_secs_f64()));
+        output.show(&all)?;
+    } else {
+        output.show(reached)?;
+        let count = reached.len();
+        output::line(format!(
+            "{count} of {properties} bad states reached, in {cycles} cycles of {patterns} patterns"
+        ))?;
+    }
+    if findings.was_hemmed_in && reached.len() < *properties {
+        output::warn(format!(
+            "every pattern broke a constraint, and none is known to have kept them for more \
+                 than {depth} cycles; --hold, --bias and --script can help them along"
+        ));
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use gatesmith_aig::{Lit, SymbolKind};
 use gatesmith_frontend::aiger::Aig;
 
+use super::Limit;
 use super::ports::{Ports, by_names, observed_names};
 use crate::builder::Builder;
 
@@ -92,15 +93,15 @@ pub(super) fn with_latches_paired(circuits: [&Aig; 2], ports: &Ports) -> Option<
 }
 
 /// A miter's outputs in some `cycles` from reset, with inputs for each cycle up to their end. There
-/// is none if it would be too large.
-pub(super) fn unrolled(miter: &Aig, cycles: Range<u64>) -> Option<Aig> {
+/// is none if it would be too large, or too late.
+pub(super) fn unrolled(miter: &Aig, cycles: Range<u64>, limit: Limit) -> Option<Aig> {
     let mut builder = Builder::default();
     let cone = miter.cone(miter.outputs());
     let mut state =
         Vec::from_iter(miter.latches().iter().map(|it| Lit::from(it.init == Some(true))));
     let mut outputs = Vec::new();
     for cycle in 0..cycles.end {
-        if builder.graph.nodes.len() + outputs.len() > MOST_NODES {
+        if builder.graph.nodes.len() + outputs.len() > MOST_NODES || limit.has_passed() {
             return None;
         }
         let inputs = inputs(&mut builder, miter.inputs());

@@ -187,7 +187,7 @@ impl<'a> Equivalence<'a> {
         // Few cycles first, so that a bound beyond reach still gives what can be had.
         while proved < wanted {
             let cycles = wanted.min(4 * proved).max(1);
-            let Some(unrolled) = miter::unrolled(miter, proved..cycles) else { break };
+            let Some(unrolled) = miter::unrolled(miter, proved..cycles, limit) else { break };
             match sweep(unrolled, self.seed, limit) {
                 Answer::Never if is_combinational => return Finding::Agree,
                 Answer::Never => proved = cycles,

@@ -67,6 +67,8 @@ pub struct Findings<'a> {
     pub properties: usize,
     /// How many cycles were run: all, unless it found what it sought or ran out of time.
     pub cycles: u64,
+    /// How many patterns were started. Very many take turns, so this too may be fewer than all.
+    pub patterns: u64,
     /// The most cycles from reset that a pattern is known to have kept the constraints for.
     pub depth: u64,
     /// Whether all patterns broke a constraint at once, and so had to start again.

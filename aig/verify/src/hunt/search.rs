@@ -61,7 +61,9 @@ impl Search<'_> {
             depth: 0,
             was_hemmed_in: false,
         };
+        let mut patterns = 0;
         for share in Share::all(hunt.run.patterns, together) {
+            patterns += share.patterns;
             search.explore(share)?;
             if search.is_over() {
                 break;
@@ -69,7 +71,16 @@ impl Search<'_> {
         }
         let Search { reached, cycles, depth, was_hemmed_in, .. } = search;
         let reached = reached.into_iter().flatten().collect();
-        Ok(Findings { reached, properties, cycles, depth, was_hemmed_in, harness, backend })
+        Ok(Findings {
+            reached,
+            properties,
+            cycles,
+            patterns,
+            depth,
+            was_hemmed_in,
+            harness,
+            backend,
+        })
     }
 
     fn is_over(&self) -> bool {

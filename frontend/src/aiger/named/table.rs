@@ -136,6 +136,7 @@ pub(super) fn read(
     let mut row = ByteRecord::new();
     let mut cycle = rows.blank.clone();
     let mut first_empty_row = None;
+    let mut last_line = None;
     loop {
         let read = table.read_byte_record(&mut row);
         // The reader now stands at the start of the next line.
@@ -149,6 +150,11 @@ pub(super) fn read(
         }
         if let Some(line) = first_empty_row {
             return Err(Error::at_line(line, "a row is empty; give its values, or remove it"));
+        }
+        // This is how a spreadsheet saves an empty cell that has no neighbour.
+        if let Some(last) = last_line.replace(line).filter(|last| line > last + 1 && row.len() == 1)
+        {
+            rows.warning.get_or_insert_with(|| format!("line {} is blank, and no cycle", last + 1));
         }
         columns.fill(&row, &mut cycle).map_err(|cause| Error::at_line(line, cause))?;
         rows.push(line, &cycle, 1)?;

@@ -26,29 +26,44 @@ enum Sampling {
 
 fn sampling(
     reader: &StimulusReader,
+    inputs: &Inputs,
     variables: &[Variable],
-    scope: &str,
+    source: &Source,
 ) -> Result<Sampling, String> {
-    if let Some(period) = reader.period {
-        return Ok(Sampling::Period(period.get()));
-    }
-    if reader.clock.is_none() && scope == OWN_SCOPE {
-        return Ok(Sampling::Period(OWN_PERIOD));
-    }
-    let is_clock = |variable: &&Variable| match &reader.clock {
-        Some(name) => {
-            *name == variable.name || *name == [&*variable.scope, &variable.name].join(".")
+    const HINT: &str = "say what a cycle is, with `.clock` or `.period`";
+    match (reader.period, &reader.clock) {
+        (Some(period), _) => Ok(Sampling::Period(period.get())),
+        (None, Some(name)) => {
+            let is_named =
+                |it: &Variable| *name == it.name || *name == format!("{}.{}", it.scope, it.name);
+            let missing = || format!("it has no clock {}", quote(name.as_bytes()));
+            nearest(variables, source, is_named).map(Sampling::Clock).ok_or_else(missing)
         }
-        None => ["clk", "clock"].iter().any(|name| variable.name.eq_ignore_ascii_case(name)),
-    };
-    let clocks = variables.iter().filter(|variable| variable.width == 1).filter(is_clock);
-    let nearest = clocks.min_by_key(|clock| (clock.scope != scope, clock.scope.len()));
-    nearest.map(|clock| Sampling::Clock(clock.code)).ok_or_else(|| match &reader.clock {
-        Some(name) => format!("it has no clock {}", quote(name.as_bytes())),
-        None => {
-            "it has no `clk` or `clock`; say what a cycle is, with `.clock` or `.period`".into()
+        (None, None) if source.scope == OWN_SCOPE => Ok(Sampling::Period(OWN_PERIOD)),
+        (None, None) => {
+            let named = |name| nearest(variables, source, |it| it.name.eq_ignore_ascii_case(name));
+            let clock = match [named("clk"), named("clock")] {
+                [Some(one), Some(other)] if one != other => Err("both a `clk` and a `clock`"),
+                [one, other] => one.or(other).ok_or("no `clk` or `clock`"),
+            };
+            let clock = clock.map_err(|what| format!("it has {what}; {HINT}"))?;
+            // It would be low in every cycle.
+            if source.bits.iter().any(|(&input, bit)| bit.code == clock && inputs.is_used[input]) {
+                return Err(format!("the circuit reads its clock as an input; {HINT}"));
+            }
+            Ok(Sampling::Clock(clock))
         }
-    })
+    }
+}
+
+/// A variable of one bit that is `wanted`: in the scope of `source`, or else nearest the top.
+fn nearest(
+    variables: &[Variable],
+    source: &Source,
+    wanted: impl Fn(&Variable) -> bool,
+) -> Option<IdCode> {
+    let found = variables.iter().filter(|variable| variable.width == 1 && wanted(variable));
+    found.min_by_key(|it| (it.scope != source.scope, it.scope.len())).map(|variable| variable.code)
 }
 
 /// The next command, and its line.
@@ -200,7 +215,7 @@ pub(super) fn read(
         let scope = quote(scope.as_bytes());
         Error::invalid(format!("no variable of its name and width has {missing}, in {scope}"))
     })?;
-    let sampling = sampling(reader, &variables, scope).map_err(Error::invalid)?;
+    let sampling = sampling(reader, inputs, &variables, &sources[0]).map_err(Error::invalid)?;
 
     let bits = sources.iter().flat_map(|source| source.bits.values());
     let mut values = FxHashMap::from_iter(bits.map(|bit| (bit.code, Vec::new())));
