@@ -2,13 +2,14 @@
 //!
 //! With `-- --plot FILE` it draws the engine's speed against the number of patterns instead.
 
+#[path = "engines/cpu.rs"]
+mod clock;
 #[allow(dead_code, unused_imports)] // Only a part is used here.
 #[path = "../src/plot.rs"]
 mod plot;
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
 
 use gatesmith::aiger::Aig;
 use gatesmith::sim::aig::{Cpu, RandomRun, Vectors};
@@ -21,7 +22,7 @@ const CIRCUITS: [(&str, u64); 4] =
     [("multiplier", 1024), ("hyp", 1024), ("s38417", 64), ("6s286rb30297", 1024)];
 const PATTERNS: u64 = 4096;
 /// Gates times patterns in a trial: ours, and ABC's.
-const WORK: [u64; 2] = [500_000_000_000, 60_000_000_000];
+const WORK: [u64; 2] = [1_500_000_000_000, 60_000_000_000];
 /// The contenders take turns, and each keeps its best.
 const TRIALS: usize = 3;
 
@@ -30,13 +31,14 @@ fn path(name: &str) -> PathBuf {
     PathBuf::from(corpus).join(format!("aig/{name}.aig"))
 }
 
-/// In 10⁹ gates times patterns a second.
+/// In 10⁹ gates times patterns a second of one core.
 fn ours(aig: &Aig, cpu: Cpu, patterns: u64, work: u64) -> Result<f64> {
     let per_cycle = aig.gates().len() as u64 * patterns;
     let cycles = work.div_ceil(per_cycle);
-    Ok((per_cycle * cycles) as f64
-        / cpu.random(aig, RandomRun::new(cycles, patterns))?.seconds
-        / 1e9)
+    let run = || Ok(cpu.random(aig, RandomRun::new(cycles, patterns))?);
+    // The engine compiles on this thread, and simulates on others.
+    let ((_, compiling), seconds) = clock::in_all(|| clock::on_this_thread(run))?;
+    Ok((per_cycle * cycles) as f64 / (seconds - compiling) / 1e9)
 }
 
 /// The same, from the time that more frames add, so that ABC's start and reading do not count.
@@ -47,11 +49,8 @@ fn abc(name: &str, aig: &Aig, words: u64) -> Result<f64> {
             _ => format!("&r {name}.aig; &sim -W {words} -F {frames}"),
         };
         let mut command = Command::new("yosys-abc");
-        let start = Instant::now();
-        gatesmith_tools::run(
-            command.args(["-c", &script]).current_dir(path(name).with_file_name("")),
-        )?;
-        Ok(start.elapsed().as_secs_f64())
+        command.args(["-c", &script]).current_dir(path(name).with_file_name(""));
+        Ok(clock::in_all(|| Ok(gatesmith_tools::run(&mut command)?))?.1)
     };
     let per_frame = aig.gates().len() as u64 * 32 * words;
     let frames = WORK[1].div_ceil(per_frame).max(6);
@@ -64,36 +63,40 @@ fn abc(name: &str, aig: &Aig, words: u64) -> Result<f64> {
 }
 
 fn compare() -> Result<()> {
-    println!("10^9 gates x patterns a second, on {}\n", Vectors::available()[0]);
-    println!(
-        "| circuit | ABC | one thread | ratio | two threads | ratio | portable | one pattern |"
-    );
-    println!("|---|---|---|---|---|---|---|---|");
+    let units = Vectors::available();
+    let heads = String::from_iter(units.iter().map(|unit| format!(" {unit} | ratio |")));
+    println!("10^9 gates x patterns a second of one core\n");
+    println!("| circuit | ABC |{heads} on each of two threads | one pattern |");
+    println!("{}|", "|---".repeat(4 + 2 * units.len()));
     let cpu = Cpu::new().threads(1);
-    let mut product = 1.0;
+    let mut products = vec![1.0; units.len()];
     for (name, words) in CIRCUITS {
         let aig = Aig::read(&path(name))?;
-        let mut best = [0.0f64; 5];
+        let mut best = vec![0.0f64; 3 + units.len()];
         for _ in 0..TRIALS {
-            let rates = [
+            let mut rates = vec![
                 abc(name, &aig, words)?,
-                ours(&aig, cpu, PATTERNS, WORK[0])?,
                 ours(&aig, cpu.threads(2), PATTERNS, WORK[0])?,
-                ours(&aig, cpu.vectors(Vectors::Portable), PATTERNS, WORK[0] / 2)?,
-                ours(&aig, cpu, 1, WORK[0] / 1000)?,
+                ours(&aig, cpu, 1, WORK[0] / 500)?,
             ];
+            for &unit in &units {
+                let work = if unit == Vectors::Portable { WORK[0] / 4 } else { WORK[0] };
+                rates.push(ours(&aig, cpu.vectors(unit), PATTERNS, work)?);
+            }
             best.iter_mut().zip(rates).for_each(|(best, rate)| *best = best.max(rate));
         }
-        let [abc, one, two, portable, single] = best;
-        let ratio = one / abc;
-        let scaling = two / one;
-        println!(
-            "| {name} | {abc:.0} | {one:.0} | {ratio:.1} | {two:.0} | {scaling:.2} | \
-             {portable:.0} | {single:.2} |"
-        );
-        product *= ratio;
+        let [abc, shared, single, ref rates @ ..] = best[..] else { unreachable!() };
+        print!("| {name} | {abc:.0} |");
+        for (rate, product) in rates.iter().zip(&mut products) {
+            print!(" {rate:.0} | {:.1} |", rate / abc);
+            *product *= rate / abc;
+        }
+        println!(" {shared:.0} | {single:.2} |");
     }
-    println!("\nThe geometric mean against ABC is {:.1}.", product.powf(0.25));
+    println!();
+    for (unit, product) in units.iter().zip(products) {
+        println!("With {unit}, the geometric mean against ABC is {:.1}.", product.powf(0.25));
+    }
     Ok(())
 }
 
@@ -103,7 +106,7 @@ fn draw(file: &str) -> Result<()> {
         let aig = Aig::read(&path(name))?;
         let point = |patterns: u64| {
             let rate =
-                ours(&aig, Cpu::new().threads(1), patterns, 500_000_000 * patterns.min(1024))?;
+                ours(&aig, Cpu::new().threads(1), patterns, 1_500_000_000 * patterns.min(1024))?;
             Ok((patterns as f64, rate))
         };
         let points =

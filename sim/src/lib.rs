@@ -48,9 +48,10 @@ pub use word::{Bits, Coding, Word};
 pub const TOOLS: &[gatesmith_tools::Tool] =
     &[verilator::VERILATOR, verilator::CXX, icarus::IVERILOG, icarus::VVP];
 
-/// What the code written by [`verilate`] needs. Not a stable API.
+/// What the code written by [`verilate`] needs, and the AIGER engines. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::build_script::verilate_for;
+    pub use crate::verilator::cache::Cache;
     pub use crate::verilator::ffi::{Api, start_linked};
 }

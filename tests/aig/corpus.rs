@@ -6,10 +6,11 @@ use gatesmith::aiger::{Aig, Stimulus, Trit};
 use gatesmith::designs::aig::{Driver, Processor, ProcessorOptions, Program, Simulated};
 use gatesmith::designs::link::Link;
 use gatesmith::prelude::*;
-use gatesmith::sim::aig::{Cpu, Gpu, RandomRun, Vectors};
+use gatesmith::sim::aig::{Cpu, RandomRun, Vectors};
 use sha2::{Digest, Sha256};
 
 use crate::common::{Emitted, assert_passes, corpus, json, litex_link, modelled_link, start};
+use crate::gpu_code::{H100, check_code};
 use crate::gpu_plans::check_plans;
 use crate::support::{model_signature, rng, trace};
 
@@ -99,8 +100,11 @@ fn one_seed_gives_one_signature() {
 #[ignore = "needs the corpus"]
 fn the_gpu_plans_give_the_models_cycles() {
     for (circuit, ..) in rows("zero") {
-        let h100 = Gpu { multiprocessors: 132, shared_bytes: 227 << 10 };
-        check_plans(&Aig::read(&circuit).unwrap(), h100, &mut rng(1));
+        let aig = Aig::read(&circuit).unwrap();
+        check_plans(&aig, H100.gpu, &mut rng(1));
+        if aig.gates().len() < 60_000 {
+            check_code(&aig, H100, RandomRun::new(2, 3));
+        }
     }
 }
 

@@ -44,6 +44,46 @@ fn one_seed_gives_the_models_signature_on_every_vector_unit_and_thread_count() {
     }
 }
 
+/// Portable vectors are always interpreted, and the test above holds them to the model.
+#[test]
+fn machine_code_gives_the_interpreters_signature() {
+    for (seed, patterns) in (0..40).zip([1u64, 70, 300, 600, 1100].into_iter().cycle()) {
+        let aig = circuit(&mut rng(seed), 1200, if seed % 4 == 0 { 0 } else { 80 });
+        let run = RandomRun::new(2048u64.div_ceil(patterns.div_ceil(512)), patterns).seed(seed);
+        let on = |vectors| Cpu::new().vectors(vectors).threads(1).random(&aig, run).unwrap();
+        let interpreted = on(Vectors::Portable);
+        assert_eq!(interpreted.compiled_share, 0.0);
+        for vectors in Vectors::available().into_iter().filter(|&it| it != Vectors::Portable) {
+            let compiled = on(vectors);
+            assert_eq!(compiled.compiled_share, 1.0);
+            assert_eq!(compiled.signature, interpreted.signature, "seed {seed}, {vectors}");
+        }
+    }
+}
+
+/// Gates in a chain for each latch.
+fn chains(gates: usize, latches: usize) -> Aig {
+    let first = 2 + latches;
+    let gate = |index| [Lit::new(1, false), Lit::new(first + index - latches, true)];
+    let latch = |index| Latch { next: Lit::new(first + gates - 1 - index, false), init: None };
+    let gates = (0..gates).map(gate).collect();
+    Parts { inputs: 1, latches: (0..latches).map(latch).collect(), gates, ..Parts::default() }
+        .into()
+}
+
+#[test]
+fn the_gpu_is_for_long_runs_of_many_patterns_or_of_a_large_shallow_circuit() {
+    let prefers_gpu = |aig, cycles, patterns| {
+        Cpu::new().threads(8).is_slower_than_gpu(aig, RandomRun::new(cycles, patterns))
+    };
+    let small = chains(10_000, 1000);
+    let large = chains(200_000, 10_000);
+    let deep = chains(200_000, 1);
+    assert!(prefers_gpu(&small, 10_000, 1 << 20) && prefers_gpu(&large, 100_000, 1));
+    assert!(!prefers_gpu(&small, 10, 1 << 20) && !prefers_gpu(&large, 100, 1));
+    assert!(!prefers_gpu(&small, 1 << 30, 1) && !prefers_gpu(&deep, 100_000, 1));
+}
+
 #[test]
 fn threads_share_out_the_cycles_of_a_combinational_circuit() {
     let gates =
@@ -121,6 +161,7 @@ fn the_command_gives_one_signature_on_software_and_on_every_style_of_hardware() 
     assert_eq!(first["and_gates"], 7);
     for flags in [
         "--vectors portable --threads 2",
+        "--engine auto",
         "--engine native",
         "--engine native --style pipelined",
         "--engine native --style processor",
@@ -164,6 +205,25 @@ fn with_no_gpu_the_cuda_engine_says_so() {
             "{output:?}"
         );
     }
+}
+
+#[test]
+fn with_no_gpu_auto_is_the_cpu_engine_even_where_it_would_prefer_one() {
+    // Few of its gates are used, which the guess does not know.
+    let gates = (2..200_000).map(|var| [Lit::new(1, false), Lit::new(var / 2, true)]).collect();
+    let outputs = vec![Lit::new(9, false)];
+    let aig = Aig::from(Parts { inputs: 1, gates, outputs, ..Parts::default() });
+    let run = RandomRun::new(100, 1 << 16);
+    assert!(Cpu::new().threads(1).is_slower_than_gpu(&aig, run));
+    let sample = Sample::new(&aig.to_binary(), "");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gatesmith"));
+    command.args("aig sim --random 100 --patterns 65536 --threads 1 --engine auto".split(' '));
+    let output = command.arg(sample.circuit()).env("CUDA_VISIBLE_DEVICES", "").output().unwrap();
+    let expected = Cpu::new().random(&aig, run).unwrap().signature.to_string();
+    assert!(output.status.success() && printed(&output).contains(&expected), "{output:?}");
+
+    let unknown = Sample::new(b"aag 1 0 1 0 0\n2 2 2\n", "\n");
+    assert_eq!(trace(&unknown.circuit(), &unknown.stimulus(), "--engine auto"), "x   x\n");
 }
 
 #[test]

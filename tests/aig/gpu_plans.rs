@@ -93,13 +93,15 @@ fn steps_give(aig: &Aig, plan: &Steps, cycles: &[Cycle]) -> bool {
 
 fn run_cluster(
     plan: &Clusters,
-    (block, counts): (usize, &[u32; 5]),
+    (block, counts): (usize, &[u32; 6]),
     global: &mut Shared,
     bank: u32,
 ) {
-    let [start, instructions, levels, imports, exports] = counts.map(|count| count as usize);
+    let [start, instructions, levels, imports, exports, wide] = counts.map(|count| count as usize);
     let (code, rest) = plan.code[start..].split_at(2 * instructions);
     let (level_ends, rest) = rest.split_at(levels);
+    let ends = [&[0], level_ends].concat();
+    assert!(ends[wide..].windows(2).all(|level| level[1] - level[0] <= 32), "a warp does these");
     let results = 1 + imports as u32;
     let mut values = Shared::new(1 + imports + instructions);
     values.values[0] = Some(0);

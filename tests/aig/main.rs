@@ -8,6 +8,7 @@ mod cpu;
 mod export;
 mod files;
 mod flat;
+mod gpu_code;
 mod gpu_plans;
 mod partition;
 mod pipelined;

@@ -58,7 +58,10 @@ impl Layout {
 
         let mut slots = vec![0; network.size()];
         let first_latch = if all_near { 1 } else { near };
-        for (latch, slot) in by_first_use(network, schedule, &overwrites).zip(first_latch..) {
+        let met = schedule.iter().flat_map(|Scheduled { node, op, .. }| {
+            op.operands.into_iter().chain([overwrites[*node as usize]])
+        });
+        for (latch, slot) in by_first_use(network, met).zip(first_latch..) {
             slots[latch as usize] = slot;
         }
         let mut pools = [1, first_latch + latches].map(Pool::starting_at);
@@ -159,15 +162,11 @@ fn shortest_left_out(lives: &[Life], end: u32, room: u32) -> u32 {
         as u32
 }
 
-/// The latches in the order that a cycle meets them, which lets a cache fetch ahead.
-fn by_first_use(
+/// The latches in the order that they are `met` in a cycle, which lets a cache fetch ahead.
+pub(crate) fn by_first_use(
     network: &Network,
-    schedule: &[Scheduled],
-    overwrites: &[Node],
+    met: impl Iterator<Item = Node>,
 ) -> impl Iterator<Item = Node> {
-    let met = schedule.iter().flat_map(|Scheduled { node, op, .. }| {
-        op.operands.into_iter().chain([overwrites[*node as usize]])
-    });
     let latches = network.latches();
     let mut seen = vec![false; network.size()];
     let met = met.chain(network.latches()).filter(move |node| latches.contains(node));

@@ -16,15 +16,19 @@
 mod cpu;
 mod cuda;
 mod layout;
+mod pace;
 mod rails;
 mod random;
 mod ready;
+mod straight;
 mod waveform;
 
 pub use cpu::{Cpu, Vectors};
-pub use cuda::Cuda;
 #[doc(hidden)]
-pub use cuda::{clusters::Clusters, steps::Steps, tile::Gpu};
+pub use cuda::pieces::{Pieces, Shape, Target};
+pub use cuda::{Cuda, Kernel};
+#[doc(hidden)]
+pub use cuda::{cache::cached_cubin, clusters::Clusters, steps::Steps, tile::Gpu};
 pub use random::{Outcome, RandomRun, Signature};
 pub use waveform::Waveform;
 

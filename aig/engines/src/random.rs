@@ -37,6 +37,8 @@ pub struct Outcome {
     pub seconds: f64,
     /// The time before that, to compile the circuit.
     pub compile_seconds: f64,
+    /// How much of the run, from 0 to 1, was done by machine code made for the circuit.
+    pub compiled_share: f64,
     /// The same on every engine.
     pub signature: Signature,
 }

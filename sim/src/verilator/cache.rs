@@ -16,10 +16,12 @@ use crate::Result;
 
 const SCRATCH_PREFIX: &str = "scratch";
 
-pub(crate) struct Cache(PathBuf);
+/// A folder of them.
+pub struct Cache(PathBuf);
 
 impl Cache {
-    pub(crate) fn open(chosen: Option<&Path>) -> Result<Self> {
+    /// The folder `chosen`, or else `$GATESMITH_CACHE`, or else the user's.
+    pub fn open(chosen: Option<&Path>) -> Result<Self> {
         let from_environment = std::env::var_os("GATESMITH_CACHE").filter(|path| !path.is_empty());
         let folder = chosen.map(Path::to_owned).or(from_environment.map(PathBuf::from));
         let folder = folder.unwrap_or_else(|| users_cache_folder().join("gatesmith"));
@@ -27,7 +29,7 @@ impl Cache {
     }
 
     /// The file `name` made from `ingredients`. If it is new, `build` makes it in a given folder.
-    pub(crate) fn get<'a>(
+    pub fn get<'a>(
         &self,
         name: &str,
         ingredients: impl IntoIterator<Item = &'a [u8]>,

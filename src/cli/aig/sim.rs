@@ -14,7 +14,7 @@ use crate::cli::sim::short_run;
 use crate::cli::{Output, output};
 use crate::designs::aig::{Style, StyleOptions};
 use crate::sim::Engine;
-use crate::sim::aig::{Cpu, Cuda, RandomRun, Signature, Vectors};
+use crate::sim::aig::{Cpu, Cuda, Kernel, RandomRun, Signature, Vectors};
 use crate::{Error, Result};
 
 /// The most values in the traces that hardware gives for one group of random stimuli.
@@ -32,7 +32,7 @@ pub(crate) struct AigSim {
     /// A line of 0, 1 and x for each cycle
     #[arg(long, value_name = "FILE", help_heading = "Trace")]
     stimulus: Option<PathBuf>,
-    /// How uninitialised latches start [default: x on cpu, else zero]
+    /// How uninitialised latches start [default: x on cpu and auto, else zero]
     #[arg(long, value_enum, help_heading = "Trace")]
     init: Option<Init>,
     /// Go on past a violated constraint
@@ -66,6 +66,9 @@ pub(crate) struct AigSim {
     /// The cpu engine's instructions [default: the widest that the processor has]
     #[arg(long, value_enum, help_heading = "Random stimuli")]
     vectors: Option<VectorKind>,
+    /// The cuda engine's code
+    #[arg(long, value_enum, default_value_t = KernelKind::Auto, help_heading = "Random stimuli")]
+    kernel: KernelKind,
     /// Run the plain kernel that the cuda engine is measured against
     #[arg(long, hide = true)]
     yardstick: bool,
@@ -82,6 +85,8 @@ enum AigEngine {
     Cpu,
     /// An NVIDIA GPU
     Cuda,
+    /// cuda if there is a GPU and it should be the faster, and else cpu
+    Auto,
     /// The hardware's netlist
     Native,
     /// The emitted Verilog
@@ -103,11 +108,22 @@ enum VectorKind {
     Portable,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum KernelKind {
+    /// The interpreter, until the compiled code is ready
+    Auto,
+    /// Kernels that read the gates from memory
+    Interpreted,
+    /// Code made for the circuit, which the run waits for
+    Compiled,
+}
+
 /// What a run of random stimuli gave, and where.
 struct Measured {
     signature: Signature,
     seconds: f64,
     compile_seconds: f64,
+    compiled_share: f64,
     device: String,
 }
 
@@ -134,7 +150,7 @@ impl AigSim {
     fn place(&self) -> Option<Place<'_>> {
         let engine = match self.engine {
             _ if self.link.is_remote() => return Some(Place::Remote(&self.link)),
-            AigEngine::Cpu | AigEngine::Cuda => return None,
+            AigEngine::Cpu | AigEngine::Cuda | AigEngine::Auto => return None,
             AigEngine::Native => Engine::Native,
             AigEngine::Verilator => Engine::Verilator,
             AigEngine::Icarus => Engine::Icarus,
@@ -171,17 +187,36 @@ impl AigSim {
                     })
                 })
             }
-            None if self.engine == AigEngine::Cuda => {
-                let cuda = Cuda::open()?;
-                let mut tracer = cuda.tracer(aig, stimulus.outline(), start(Init::Zero))?;
+            None => {
+                let outline = stimulus.outline();
+                let start =
+                    start(if self.engine == AigEngine::Cuda { Init::Zero } else { Init::X });
+                let run = RandomRun::new(outline.cycles as u64, 1);
+                let Some(cuda) = self.gpu(aig, run, Cpu::new().threads(1))? else {
+                    let mut step = Cpu::new().tracer(aig, outline, start)?;
+                    return printer
+                        .print(stimulus, |piece| Ok(piece.cycles().map(&mut step).collect()));
+                };
+                let mut tracer = cuda.tracer(aig, outline, start)?;
                 printer
                     .print(stimulus, |piece| Ok(tracer.advance(&Vec::from_iter(piece.cycles()))?))
             }
-            None => {
-                let mut step = Cpu::new().tracer(aig, stimulus.outline(), start(Init::X))?;
-                printer.print(stimulus, |piece| Ok(piece.cycles().map(&mut step).collect()))
-            }
         }
+    }
+
+    /// The GPU, if it is to do `run` in place of `cpu`.
+    fn gpu(&self, aig: &Aig, run: RandomRun, cpu: Cpu) -> Result<Option<Cuda>> {
+        let cuda = match self.engine {
+            AigEngine::Cuda => Some(Cuda::open()?),
+            AigEngine::Auto if cpu.is_slower_than_gpu(aig, run) => Cuda::open().ok(),
+            _ => None,
+        };
+        let kernel = match self.kernel {
+            KernelKind::Auto => Kernel::Auto,
+            KernelKind::Interpreted => Kernel::Interpreted,
+            KernelKind::Compiled => Kernel::Compiled,
+        };
+        Ok(cuda.map(|cuda| cuda.kernel(kernel)))
     }
 
     fn vectors(&self) -> Vectors {
@@ -212,13 +247,13 @@ impl AigSim {
             let signature =
                 run.signature_by(aig, group, |stimuli| hardware.run(|tracer| tracer(stimuli)))?;
             let seconds = start.elapsed().as_secs_f64();
-            Ok(Measured { signature, seconds, compile_seconds, device: "hardware".to_owned() })
+            let device = "hardware".to_owned();
+            Ok(Measured { signature, seconds, compile_seconds, compiled_share: 0.0, device })
         })
     }
 
     fn random_in_software(&self, aig: &Aig, run: RandomRun) -> Result<Measured> {
-        let (outcome, device) = if self.engine == AigEngine::Cuda {
-            let cuda = Cuda::open()?;
+        let (outcome, device) = if let Some(cuda) = self.gpu(aig, run, self.cpu())? {
             let kernel = if self.yardstick { Cuda::random_on_yardstick } else { Cuda::random };
             (kernel(&cuda, aig, run)?, cuda.name().to_owned())
         } else {
@@ -228,26 +263,29 @@ impl AigSim {
             signature: outcome.signature,
             seconds: outcome.seconds,
             compile_seconds: outcome.compile_seconds,
+            compiled_share: outcome.compiled_share,
             device,
         })
     }
 
     fn random(&self, aig: &Aig, output: Output) -> Result<()> {
         let run = RandomRun::new(self.random.unwrap_or(0), self.patterns).seed(self.seed);
-        let Measured { signature, seconds, compile_seconds, device } = match self.place() {
-            Some(place) => self.random_on_hardware(aig, run, place)?,
-            None => self.random_in_software(aig, run)?,
-        };
+        let Measured { signature, seconds, compile_seconds, compiled_share, device } =
+            match self.place() {
+                Some(place) => self.random_on_hardware(aig, run, place)?,
+                None => self.random_in_software(aig, run)?,
+            };
         let gates = aig.gates().len();
         let rate = gates as f64 * run.cycles as f64 * run.patterns as f64 / seconds;
         let for_programs = json!({
             "and_gates": gates, "cycles": run.cycles, "patterns": run.patterns, "seconds": seconds,
             "signature": signature, "compile_seconds": compile_seconds, "gates_per_second": rate,
-            "device": device,
+            "device": device, "compiled_share": compiled_share,
         });
         let mut for_people = for_programs.clone();
         for_people["seconds"] = json!(format!("{seconds:.3}"));
         for_people["compile_seconds"] = json!(format!("{compile_seconds:.3}"));
+        for_people["compiled_share"] = json!(format!("{compiled_share:.2}"));
         for_people["gates_per_second"] = json!(format!("{rate:.2e}"));
         output.show_as(&for_programs, &for_people)
     }

@@ -4,6 +4,7 @@ mod batch;
 mod functions;
 mod jobs;
 mod kernel;
+mod machine;
 mod program;
 mod runs;
 mod vector;
@@ -15,13 +16,15 @@ use gatesmith_frontend::aiger::{Aig, Cycle, Outline, Stimulus, Trit};
 use gatesmith_sim::{Result, SimError};
 
 use super::rails::Rails;
-use super::{Outcome, RandomRun};
+use super::{Outcome, RandomRun, pace};
 use jobs::Jobs;
-use program::Program;
+use program::{Body, Program};
 pub use vector::Vectors;
 
 /// Below this many passes over a circuit, fusing its gates takes longer than it saves.
 const PASSES_WORTH_FUSING: u64 = 512;
+/// Below this many on each thread, so does making machine code.
+const PASSES_WORTH_COMPILING: u64 = 2048;
 /// About how many gates a thread evaluates before it looks for more work.
 const GATES_PER_JOB: u64 = 1 << 22;
 
@@ -67,13 +70,11 @@ impl Cpu {
         }
         let start = Instant::now();
         let aig = &*run.circuit(aig);
-        let passes = run.cycles * run.patterns.div_ceil(512);
         // With no latches, cycles are as independent as patterns, and threads share those out.
         let has_latches = !aig.latches().is_empty();
-        let sharers = if has_latches { self.threads as u64 } else { 1 };
         let span =
             if has_latches { run.cycles } else { GATES_PER_JOB / (1 + aig.gates().len() as u64) };
-        let program = Program::new(&network(aig, passes), run.patterns.div_ceil(sharers));
+        let program = self.program(aig, run);
         let compile_seconds = start.elapsed().as_secs_f64();
 
         let jobs = Jobs::new(&program, run, span.max(1));
@@ -88,7 +89,28 @@ impl Cpu {
             sum = sum.wrapping_add(part.map_err(|error| failed(&error))?);
         }
         let signature = run.signature_of_sum(sum);
-        Ok(Outcome { signature, seconds: start.elapsed().as_secs_f64(), compile_seconds })
+        let seconds = start.elapsed().as_secs_f64();
+        let compiled_share = f64::from(matches!(program.code, Body::Machine(_)));
+        Ok(Outcome { signature, seconds, compile_seconds, compiled_share })
+    }
+
+    fn program(&self, aig: &Aig, run: RandomRun) -> Program {
+        let batches = run.patterns.div_ceil(512);
+        let passes = run.cycles * batches;
+        let threads = self.threads as u64;
+        let (busy, patterns) = match aig.latches() {
+            [] => (threads, run.patterns),
+            _ => (threads.min(batches), run.patterns.div_ceil(threads)),
+        };
+        let compile = || machine::compile(aig, self.vectors, patterns);
+        let compiled = (passes / busy >= PASSES_WORTH_COMPILING).then(compile).flatten();
+        compiled.unwrap_or_else(|| Program::new(&network(aig, passes), patterns))
+    }
+
+    /// Whether a recent GPU should finish `run` sooner, with the time that it takes to start. This
+    /// is a guess from the circuit's size and depth, and looks for no GPU.
+    pub fn is_slower_than_gpu(&self, aig: &Aig, run: RandomRun) -> bool {
+        pace::on_cpu(aig, run, self.threads) > pace::on_gpu(aig, run)
     }
 
     /// The cycles of one stimulus, in three-valued logic, as [`Evaluator`] gives them.

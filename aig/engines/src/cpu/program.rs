@@ -4,7 +4,9 @@ use gatesmith_frontend::aiger::plan::Network;
 use memmap2::MmapMut;
 
 use super::kernel::Code;
+use super::machine::Executable;
 use super::runs;
+use super::vector::Vector;
 use crate::layout::{Layout, Slot};
 
 pub(crate) struct Program {
@@ -16,7 +18,23 @@ pub(crate) struct Program {
     pub latches: Vec<Slot>,
     pub observed: Vec<Slot>,
     /// Afterwards the observed slots and the latches hold the cycle's results.
-    pub code: Code,
+    pub code: Body,
+}
+
+pub(crate) enum Body {
+    Interpreted(Code),
+    Machine(Executable),
+}
+
+impl Body {
+    /// One cycle.
+    #[inline(always)]
+    pub(crate) fn run<V: Vector, const LANES: usize>(&self, unit: V, values: &mut [[u32; LANES]]) {
+        match self {
+            Self::Interpreted(code) => code.run(unit, values),
+            Self::Machine(code) => code.run(values),
+        }
+    }
 }
 
 impl Program {
@@ -34,7 +52,8 @@ impl Program {
         code.extend(commits);
         let slots = slots as usize;
         let initial = network.initial.clone();
-        Self { lanes, slots, initial, inputs, latches, observed, code: Code::new(&code, lanes) }
+        let code = Body::Interpreted(Code::new(&code, lanes));
+        Self { lanes, slots, initial, inputs, latches, observed, code }
     }
 
     /// Room for the values: aligned, zeroed, and in large pages where the system has them.

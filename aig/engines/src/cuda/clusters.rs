@@ -20,11 +20,14 @@ pub struct Clusters {
     /// The words in a bank: a power of two.
     pub bank: u32,
     /// For each stage and block: where its words start in `code`, and how many instructions,
-    /// levels, imports and exports it has.
-    pub table: Vec<[u32; 5]>,
+    /// levels, imports and exports it has. Last, how many levels there are up to the last that is
+    /// wider than a warp.
+    pub table: Vec<[u32; 6]>,
     /// An instruction is three 16-bit operands and a table, in two words. An operand counts through
     /// false, the imports and the results. An export is a result and a global address.
     pub code: Vec<u32>,
+    /// Each block has room for the code of all its stages, and keeps it from cycle to cycle.
+    pub is_resident: bool,
 }
 
 impl Clusters {
@@ -36,8 +39,10 @@ impl Clusters {
         let blocks = stages.iter().map(Vec::len).max().unwrap_or(1);
         let (bank, addresses) = addresses(network, &stages);
         // Even a cycle with nothing to compute needs its barrier.
-        let table = vec![[0; 5]; stages.len().max(1) * blocks];
-        let mut plan = Self { stages: stages.len().max(1), blocks, bank, table, code: Vec::new() };
+        let table = vec![[0; 6]; stages.len().max(1) * blocks];
+        let stage_count = stages.len().max(1);
+        let code = Vec::new();
+        let mut plan = Self { stages: stage_count, blocks, bank, table, code, is_resident: true };
         let mut encoder = Encoder {
             network,
             addresses,
@@ -49,14 +54,26 @@ impl Clusters {
                 plan.table[stage * blocks + block] = encoder.encode(ops, &mut plan.code);
             }
         }
+        plan.is_resident = plan.shared_bytes() <= gpu.shared_bytes;
         plan
     }
 
-    /// The shared memory that the largest cluster takes.
+    /// The shared memory that the fullest block takes.
     pub fn shared_bytes(&self) -> usize {
-        let words =
-            self.table.iter().map(|[_, ops, levels, imports, _]| 3 * ops + levels + imports + 1);
-        4 * words.max().unwrap_or(1) as usize
+        let values = |&[_, ops, _, imports, ..]: &[u32; 6]| 1 + imports + ops;
+        let gates = |&[_, ops, levels, ..]: &[u32; 6]| 2 * ops + levels;
+        let code = |row @ &[.., imports, exports, _]: &[u32; 6]| {
+            (gates(row) + imports + 2 * exports).next_multiple_of(2) as usize
+        };
+        let of_block = |block: usize| {
+            let rows = self.table[block..].iter().step_by(self.blocks);
+            if self.is_resident {
+                rows.clone().map(code).sum::<usize>() + rows.map(values).max().unwrap_or(0) as usize
+            } else {
+                rows.map(|row| gates(row) + values(row)).max().unwrap_or(0) as usize
+            }
+        };
+        4 * (0..self.blocks).map(of_block).max().unwrap_or(1)
     }
 }
 
@@ -72,7 +89,7 @@ struct Encoder<'a> {
 
 impl Encoder<'_> {
     /// Adds a cluster to `code`, and returns its row of [`Clusters::table`].
-    fn encode(&mut self, mut ops: Vec<Node>, code: &mut Vec<u32>) -> [u32; 5] {
+    fn encode(&mut self, mut ops: Vec<Node>, code: &mut Vec<u32>) -> [u32; 6] {
         let start = code.len();
         let (mut imports, level_ends) = arrange(self.network, &mut ops, &mut self.scratch);
         imports.sort_unstable_by_key(|&node| self.addresses[node as usize]);
@@ -81,7 +98,8 @@ impl Encoder<'_> {
         code.extend(&level_ends);
         code.extend(imports.iter().filter_map(|&node| self.addresses[node as usize]));
         code.extend(exports.as_flattened());
-        [start, ops.len(), level_ends.len(), imports.len(), exports.len()].map(|count| count as u32)
+        [start, ops.len(), level_ends.len(), imports.len(), exports.len(), wide_levels(&level_ends)]
+            .map(|count| count as u32)
     }
 
     fn add_instructions(&mut self, imports: &[Node], ops: &[Node], code: &mut Vec<u32>) {
@@ -109,6 +127,11 @@ impl Encoder<'_> {
         exports.sort_unstable_by_key(|&[_, address]| address);
         exports
     }
+}
+
+fn wide_levels(ends: &[u32]) -> usize {
+    let width = |level: usize| ends[level] - level.checked_sub(1).map_or(0, |before| ends[before]);
+    (0..ends.len()).rfind(|&level| width(level) > 32).map_or(0, |last| last + 1)
 }
 
 /// The size of a bank, and the global address of each node that has one.

@@ -9,18 +9,27 @@ use cudarc::nvrtc::result::{self, NvrtcError};
 use cudarc::nvrtc::sys;
 use gatesmith_sim::{Result, SimError};
 
-const SOURCE: &str =
-    concat!(include_str!("random.cuh"), include_str!("steps.cu"), include_str!("clusters.cu"));
+use super::cache::cached_cubin;
+
+/// The kernels that serve any circuit.
+pub(crate) const SOURCE: &str = concat!(
+    include_str!("random.cuh"),
+    include_str!("slice.cuh"),
+    include_str!("slice.cu"),
+    include_str!("steps.cu"),
+    include_str!("clusters.cu")
+);
 /// The first version that gives a CUBIN.
 const OLDEST: Version = Version { major: 11, minor: 1 };
 
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(crate) struct Version {
     pub major: i32,
     pub minor: i32,
 }
 
 /// NVRTC, once its library is known to be there.
+#[derive(Debug)]
 pub(crate) struct Compiler {
     pub version: Version,
 }
@@ -52,11 +61,27 @@ impl Compiler {
         Ok(Self { version })
     }
 
-    /// The kernels, for a GPU of this compute capability.
-    pub(crate) fn compile(&self, (major, minor): (i32, i32)) -> Result<Vec<u8>> {
-        let source = CString::new(SOURCE).expect("the source is text");
+    /// The kernels of `source`, for a GPU of this compute capability.
+    pub(crate) fn cubin(
+        &self,
+        source: &str,
+        options: &[&str],
+        capability: (i32, i32),
+    ) -> Result<Vec<u8>> {
+        let recipe = format!("{:?} with {options:?} for {capability:?}", self.version);
+        cached_cubin(None, &recipe, source, || self.compile(source, options, capability))
+    }
+
+    fn compile(
+        &self,
+        source: &str,
+        options: &[&str],
+        (major, minor): (i32, i32),
+    ) -> Result<Vec<u8>> {
+        let source = CString::new(source).expect("the source is text");
         let program = Program { handle: result::create_program(&source, None).map_err(failed)? };
-        let options = [format!("--gpu-architecture=sm_{major}{minor}")];
+        let architecture = format!("--gpu-architecture=sm_{major}{minor}");
+        let options = [options, &[&architecture]].concat();
         // SAFETY: the program is alive, and `source` outlives it.
         if unsafe { result::compile_program(program.handle, &options) }.is_err() {
             return Err(SimError::Device(format!(

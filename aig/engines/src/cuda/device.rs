@@ -11,7 +11,7 @@ use cudarc::driver::{
 use cudarc::nvrtc::Ptx;
 use gatesmith_sim::{Result, SimError};
 
-use super::compile::{Compiler, Version};
+use super::compile::{Compiler, SOURCE, Version};
 use super::tile::Gpu;
 
 /// A struct of a kernel's that has only 64-bit fields.
@@ -31,8 +31,34 @@ pub(crate) fn failed(error: DriverError) -> SimError {
 pub(crate) struct Device {
     pub name: String,
     pub gpu: Gpu,
+    pub cache_bytes: usize,
     pub stream: Arc<CudaStream>,
+    compiler: Compiler,
     module: Arc<CudaModule>,
+}
+
+fn load(
+    context: &Arc<CudaContext>,
+    compiler: &Compiler,
+    source: &str,
+    options: &[&str],
+) -> Result<Arc<CudaModule>> {
+    let cubin = compiler.cubin(source, options, context.compute_capability().map_err(failed)?)?;
+    context.load_module(Ptx::from_binary(cubin)).map_err(|error| {
+        let Version { major, minor } = compiler.version;
+        SimError::Device(format!(
+            "{}; NVRTC {major}.{minor} needs a driver for CUDA {major} or later",
+            failed(error)
+        ))
+    })
+}
+
+pub(crate) fn grid(blocks: usize, threads: usize, shared_bytes: usize) -> LaunchConfig {
+    LaunchConfig {
+        grid_dim: (blocks as u32, 1, 1),
+        block_dim: (threads as u32, 1, 1),
+        shared_mem_bytes: shared_bytes as u32,
+    }
 }
 
 impl Device {
@@ -48,28 +74,45 @@ impl Device {
             Err(error) => return missing(&format!("no GPU: {}", failed(error))),
         };
         let compiler = Compiler::find()?;
-        let cubin = compiler.compile(context.compute_capability().map_err(failed)?)?;
-        let module = context.load_module(Ptx::from_binary(cubin)).map_err(|error| {
-            let Version { major, minor } = compiler.version;
-            SimError::Device(format!(
-                "{}; NVRTC {major}.{minor} needs a driver for CUDA {major} or later",
-                failed(error)
-            ))
-        })?;
+        let module = load(&context, &compiler, SOURCE, &[])?;
         let count = |attribute| context.attribute(attribute).map(|n| n as usize).map_err(failed);
         let gpu = Gpu {
             multiprocessors: count(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             shared_bytes: count(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
         };
+        let cache_bytes = count(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?;
         let name = context.name().map_err(failed)?;
-        Ok(Self { name, gpu, stream: context.default_stream(), module })
+        Ok(Self { name, gpu, cache_bytes, stream: context.default_stream(), compiler, module })
     }
 
     pub(crate) fn kernel(&self, name: &str) -> Result<CudaFunction> {
-        let kernel = self.module.load_function(name).map_err(failed)?;
+        self.kernel_of(&self.module, name)
+    }
+
+    /// The kernel `name` of a source of its own.
+    pub(crate) fn compile(
+        &self,
+        source: &str,
+        options: &[&str],
+        name: &str,
+    ) -> Result<CudaFunction> {
+        self.kernel_of(&load(self.stream.context(), &self.compiler, source, options)?, name)
+    }
+
+    fn kernel_of(&self, module: &Arc<CudaModule>, name: &str) -> Result<CudaFunction> {
+        let kernel = module.load_function(name).map_err(failed)?;
         let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         kernel.set_attribute(limit, self.gpu.shared_bytes as i32).map_err(failed)?;
         Ok(kernel)
+    }
+
+    pub(crate) fn free_bytes(&self) -> Result<usize> {
+        Ok(self.stream.context().mem_get_info().map_err(failed)?.0)
+    }
+
+    /// Waits for all that has been started.
+    pub(crate) fn wait(&self) -> Result<()> {
+        self.stream.synchronize().map_err(failed)
     }
 
     /// The driver allocates nothing empty.
@@ -101,14 +144,12 @@ impl Device {
         arguments: &mut LaunchArgs,
         [blocks, threads, shared_bytes]: [usize; 3],
     ) -> Result<f64> {
-        let grid_dim = (blocks as u32, 1, 1);
-        let block_dim = (threads as u32, 1, 1);
-        self.stream.synchronize().map_err(failed)?;
-        let config = LaunchConfig { grid_dim, block_dim, shared_mem_bytes: shared_bytes as u32 };
+        self.wait()?;
         let start = std::time::Instant::now();
         // SAFETY: the caller's promise.
-        unsafe { arguments.launch_cooperative(config) }.map_err(failed)?;
-        self.stream.synchronize().map_err(failed)?;
+        unsafe { arguments.launch_cooperative(grid(blocks, threads, shared_bytes)) }
+            .map_err(failed)?;
+        self.wait()?;
         Ok(start.elapsed().as_secs_f64())
     }
 }

@@ -1,24 +1,31 @@
 //! The `cuda` engine.
 
+pub(crate) mod cache;
 pub(crate) mod clusters;
 mod compile;
+mod compiled;
 mod device;
 mod launch;
+pub(crate) mod pieces;
+mod relay;
 pub(crate) mod steps;
 pub(crate) mod tile;
+mod wave;
 
 use std::time::Instant;
 
 use gatesmith_frontend::aiger::plan::Network;
 use gatesmith_frontend::aiger::{Aig, Cycle, Outline, Stimulus, Trit};
-use gatesmith_sim::Result;
+use gatesmith_sim::{Result, SimError};
 
 use super::rails::Rails;
-use super::{Outcome, RandomRun};
+use super::{Outcome, RandomRun, pace};
 use clusters::Clusters;
 use device::Device;
-use launch::{Resident, run_steps};
+use launch::Resident;
+use pieces::Pieces;
 use steps::Steps;
+use wave::Waves;
 
 /// About how much of a trace comes back from the GPU at a time.
 const TRACE_BYTES: usize = 1 << 24;
@@ -27,12 +34,39 @@ const TRACE_BYTES: usize = 1 << 24;
 #[derive(Debug)]
 pub struct Cuda {
     device: Device,
+    kernel: Kernel,
+}
+
+/// What runs random stimuli on the GPU. The signature is the same.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// The interpreter, and in a long run of many patterns the circuit's own code once that is ready.
+    #[default]
+    Auto,
+    /// Kernels that read the gates from memory.
+    Interpreted,
+    /// Code made for the circuit, which the run waits for.
+    Compiled,
+}
+
+/// What a run's kernels gave.
+struct Ran {
+    /// The signature's sum.
+    sum: u64,
+    seconds: f64,
+    compiled_share: f64,
 }
 
 impl Cuda {
     /// Finds the GPU and compiles the kernels for it. The error says what is missing.
     pub fn open() -> Result<Self> {
-        Ok(Self { device: Device::open()? })
+        Ok(Self { device: Device::open()?, kernel: Kernel::default() })
+    }
+
+    /// Uses another kernel for random stimuli.
+    pub fn kernel(self, kernel: Kernel) -> Self {
+        Self { kernel, ..self }
     }
 
     /// The GPU's name.
@@ -44,38 +78,57 @@ impl Cuda {
     pub fn random(&self, aig: &Aig, run: RandomRun) -> Result<Outcome> {
         self.timed(aig, run, |aig| {
             let network = Network::fused(aig);
-            let lanes = run.patterns.div_ceil(32);
-            if !tile::favours_clusters(&network, lanes) {
-                return run_steps(&self.device, aig, &Steps::new(&network, self.device.gpu), run);
+            let gpu = self.device.gpu;
+            let waves = || Waves::new(&self.device, aig, run);
+            let can_compile = network.size() <= Pieces::LARGEST;
+            match self.kernel {
+                Kernel::Compiled if !can_compile => Err(SimError::Misuse(format!(
+                    "the circuit has {} inputs, latches and operations; the limit of compiled code is {}",
+                    network.size(),
+                    Pieces::LARGEST
+                ))),
+                Kernel::Compiled => relay::compile(waves()?, &network),
+                _ if tile::favours_clusters(&network, run.patterns.div_ceil(32)) => {
+                    self.in_clusters(aig, &network, run)
+                }
+                Kernel::Auto if can_compile && pace::is_worth_compiling(&network, gpu, run) => {
+                    relay::interpret_while_compiling(waves()?, &network)
+                }
+                _ => relay::interpret(waves()?, Steps::new(&network, gpu)),
             }
-            let mut resident =
-                Resident::new(&self.device, aig, Clusters::new(&network, self.device.gpu), run)?;
-            for lane in 0..lanes {
-                resident.start(lane, network.initial.iter().copied())?;
-                resident.advance(0..run.cycles, None)?;
-            }
-            Ok((resident.sum()?, resident.seconds))
         })
+    }
+
+    fn in_clusters(&self, aig: &Aig, network: &Network, run: RandomRun) -> Result<Ran> {
+        let plan = Clusters::new(network, self.device.gpu);
+        let mut resident = Resident::new(&self.device, aig, plan, run)?;
+        for lane in 0..run.patterns.div_ceil(32) {
+            resident.start(lane, network.initial.iter().copied())?;
+            resident.advance(0..run.cycles, None)?;
+        }
+        Ok(Ran { sum: resident.sum()?, seconds: resident.seconds, compiled_share: 0.0 })
     }
 
     /// The same on a plain kernel, which keeps every gate's value in global memory.
     #[doc(hidden)]
     pub fn random_on_yardstick(&self, aig: &Aig, run: RandomRun) -> Result<Outcome> {
-        self.timed(aig, run, |aig| run_steps(&self.device, aig, &Steps::plain(aig), run))
+        self.timed(aig, run, |aig| {
+            relay::interpret(Waves::new(&self.device, aig, run)?, Steps::plain(aig))
+        })
     }
 
-    /// `job` returns the signature's sum and the kernel's seconds.
     fn timed(
         &self,
         aig: &Aig,
         run: RandomRun,
-        job: impl FnOnce(&Aig) -> Result<(u64, f64)>,
+        job: impl FnOnce(&Aig) -> Result<Ran>,
     ) -> Result<Outcome> {
         run.check(aig)?;
         let start = Instant::now();
-        let (sum, seconds) = job(&run.circuit(aig))?;
+        let Ran { sum, seconds, compiled_share } = job(&run.circuit(aig))?;
         let compile_seconds = start.elapsed().as_secs_f64() - seconds;
-        Ok(Outcome { signature: run.signature_of_sum(sum), seconds, compile_seconds })
+        let signature = run.signature_of_sum(sum);
+        Ok(Outcome { signature, seconds, compile_seconds, compiled_share })
     }
 
     /// The cycles of one stimulus, as [`Cpu::trace`](super::Cpu::trace) gives them.

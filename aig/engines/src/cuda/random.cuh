@@ -30,11 +30,15 @@ __device__ inline u32 random_word(u64 key, u32 lane) {
     return x ^ x >> 15;
 }
 
-// What a word adds to the sum, less its bits that are no pattern of the run.
-__device__ inline u64 term(const Run &run, u64 key, u32 lane, u32 word) {
+// The bits of a lane that are patterns of the run.
+__device__ inline u32 mask_of(const Run &run, u32 lane) {
     u64 patterns = run.patterns - min(run.patterns, 32ull * lane);
-    u32 mask = patterns >= 32 ? ~0u : (1u << patterns) - 1;
-    return (u64)(word & mask) * (random_word(key, lane) | 1);
+    return patterns >= 32 ? ~0u : (1u << patterns) - 1;
+}
+
+// What a word adds to the sum.
+__device__ inline u64 term(const Run &run, u64 key, u32 lane, u32 word) {
+    return (u64)(word & mask_of(run, lane)) * (random_word(key, lane) | 1);
 }
 
 __device__ inline u32 choose(u32 select, u32 high, u32 low) {

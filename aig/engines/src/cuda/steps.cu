@@ -70,25 +70,27 @@ __device__ inline u64 terms(const Run &run, u64 key, u32 lane, uint4 words) {
 
 // `signals` has the slots of the inputs, the observed literals and the latches.
 template <Kind KIND>
-__device__ inline void simulate(Run run, Tile tile, const uint4 *code, const u32 *signals,
-                                const u8 *initial, uint4 *far, u64 *total) {
+__device__ inline void simulate(Run run, Slice slice, Tile tile, const uint4 *code,
+                                const u32 *signals, u32 *state, uint4 *far, u64 *totals) {
     u32 parts = tile.parts, ways = blockDim.x / parts;
     u32 part = threadIdx.x % parts, way = threadIdx.x / parts;
-    u32 first_latch = run.inputs + run.observed, end = first_latch + run.latches;
+    u32 first_latch = run.inputs + run.observed;
     Slots<KIND> slots = {near_slots + part, far + blockIdx.x * tile.far * parts + part,
                          (u32)tile.near, parts};
     // With no latches, cycles are as independent as patterns.
-    u64 batches = (run.patterns + 128 * parts - 1) / (128 * parts), sum = 0;
-    u64 jobs = run.latches ? batches : batches * run.cycles, span = run.latches ? run.cycles : 1;
+    u64 batches = (slice.lanes + 4 * parts - 1) / (4 * parts), sum = 0;
+    u64 jobs = run.latches ? batches : batches * slice.cycles;
+    u64 span = run.latches ? slice.cycles : 1;
     if (way == 0) slots[0] = make_uint4(0, 0, 0, 0);
 
     for (u64 job = blockIdx.x; job < jobs; job += gridDim.x) {
         u32 lane = 4 * (job % batches * parts + part);
-        for (u32 i = first_latch + way; i < end; i += ways) {
-            u32 word = spread(initial[i - first_latch], 0);
-            slots[signals[i]] = make_uint4(word, word, word, word);
-        }
-        for (u64 cycle = job / batches; cycle < job / batches + span; cycle++) {
+        uint4 *latches = (uint4 *)(state + tiled(lane, run.latches));
+        lane += slice.first_lane;
+        for (u64 i = way; i < run.latches; i += ways)
+            slots[signals[first_latch + i]] = latches[i * (TILE / 4)];
+        u64 first_cycle = slice.first_cycle + job / batches;
+        for (u64 cycle = first_cycle; cycle < first_cycle + span; cycle++) {
             u64 now = cycle_key(run, cycle);
             for (u32 i = way; i < run.inputs; i += ways) {
                 u64 key = key_at(now, i);
@@ -101,18 +103,17 @@ __device__ inline void simulate(Run run, Tile tile, const uint4 *code, const u32
                 sum += terms(run, key_at(now, i), lane, slots[signals[i]]);
             __syncthreads();
         }
-        u64 last = cycle_key(run, run.cycles);
-        for (u32 i = first_latch + way; i < end; i += ways)
-            sum += terms(run, key_at(last, i), lane, slots[signals[i]]);
+        for (u64 i = way; i < run.latches; i += ways)
+            latches[i * (TILE / 4)] = slots[signals[first_latch + i]];
     }
-    atomicAdd(total, sum);
+    add_to(totals, sum);
 }
 
 #define KERNEL(name, kind)                                                                        \
     extern "C" __global__ void __launch_bounds__(1024)                                            \
-        name(Run run, Tile tile, const uint4 *code, const u32 *signals, const u8 *initial,        \
-             uint4 *far, u64 *total) {                                                            \
-        simulate<kind>(run, tile, code, signals, initial, far, total);                            \
+        name(Run run, Slice slice, Tile tile, const uint4 *code, const u32 *signals, u32 *state,  \
+             uint4 *far, u64 *totals) {                                                           \
+        simulate<kind>(run, slice, tile, code, signals, state, far, totals);                      \
     }
 
 KERNEL(near_steps, NEAR)

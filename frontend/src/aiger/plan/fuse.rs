@@ -26,11 +26,20 @@ struct Mapper {
 impl Network {
     /// The same two-valued function as [`Network::plain`], in about half the operations.
     pub fn fused(aig: &Aig) -> Self {
+        Self::mapped(aig, 3)
+    }
+
+    /// The same with two operands at most, which makes one operation of an exclusive or.
+    pub fn paired(aig: &Aig) -> Self {
+        Self::mapped(aig, 2)
+    }
+
+    fn mapped(aig: &Aig, width: usize) -> Self {
         let gates = 0..aig.gates().len();
         let results = aig.results();
         let mut mapper = Mapper::new(aig, &results);
         for (gate, &operands) in aig.gates().iter().enumerate() {
-            mapper.enumerate(operands);
+            mapper.enumerate(operands, width);
             mapper.choose(gate);
         }
         mapper.revise_sharers(&results);
@@ -90,13 +99,14 @@ impl Mapper {
         cut.operands.iter().map(|&leaf| self.share[leaf as usize]).sum()
     }
 
-    fn enumerate(&mut self, [left, right]: [Lit; 2]) {
+    fn enumerate(&mut self, [left, right]: [Lit; 2], width: usize) {
         let mut found = [Op::default(); (CUTS_PER_GATE + 1).pow(2)];
         let mut count = 0;
         for a in self.ways(left) {
             for b in self.ways(right) {
                 let Some(operands) = union(a.operands, b.operands) else { continue };
-                if found[..count].iter().all(|cut| cut.operands != operands) {
+                let fits = operands[width..].iter().all(|&leaf| leaf == 0);
+                if fits && found[..count].iter().all(|cut| cut.operands != operands) {
                     found[count] = Op { operands, table: over(a, operands) & over(b, operands) };
                     count += 1;
                 }
