@@ -116,6 +116,20 @@ fn a_fault_keeps_its_state_while_others_are_dropped() {
     }
 }
 
+/// Such a run is worth machine code, which portable vectors do without.
+#[test]
+fn a_long_run_detects_the_same_faults_on_any_vectors_and_threads() {
+    for seed in 0..4 {
+        let aig = circuit(&mut rng(seed), 600, 12);
+        let run = RandomRun::new(700, 9);
+        let plainest = faults(&aig, run, Cpu::new().vectors(Vectors::Portable)).unwrap();
+        for (threads, vectors) in (1..).zip(Vectors::available().into_iter().rev().skip(1)) {
+            let cpu = Cpu::new().vectors(vectors).threads(threads);
+            assert_eq!(faults(&aig, run, cpu).unwrap(), plainest, "seed {seed}");
+        }
+    }
+}
+
 #[test]
 fn the_nets_that_toggle_are_those_that_the_model_has_at_both_values() {
     for seed in 0..100 {
@@ -155,7 +169,7 @@ fn the_commands_name_what_was_missed() {
 
     let table = printed(&gatesmith("aig faults --all", &paths));
     assert!(table.contains("faults    18\n") && table.contains("next(state[1])  0"), "{table}");
-    let all = json("aig faults --random 200", &[&sample.circuit()]);
+    let all = json("aig faults --random 200 --engine auto", &[&sample.circuit()]);
     assert_eq!(all, json!({"faults": 18, "detected": 18, "missed": []}));
 
     std::fs::write(sample.stimulus(), "1\nx\n").unwrap();

@@ -9,6 +9,7 @@ mod equivalence;
 mod export;
 mod files;
 mod flat;
+mod gpu_code;
 mod gpu_plans;
 mod grading;
 mod hunts;

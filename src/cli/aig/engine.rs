@@ -3,7 +3,10 @@
 use clap::{Args, ValueEnum, value_parser};
 
 use crate::Result;
-use crate::sim::aig::{Backend, Cpu, Cuda};
+use crate::aiger::Aig;
+use crate::sim::aig::{Backend, Cpu, Cuda, RandomRun};
+
+const GPU_PATTERNS: u64 = 1 << 14;
 
 #[derive(Args)]
 pub(crate) struct EngineFlags {
@@ -21,14 +24,26 @@ enum Kind {
     Cpu,
     /// An NVIDIA GPU
     Cuda,
+    /// cuda if there is a GPU and it should be the faster, and else cpu
+    Auto,
 }
 
 impl EngineFlags {
-    pub(crate) fn with<R>(&self, job: impl FnOnce(Backend) -> Result<R>) -> Result<R> {
+    /// Does a job that is about as much work as `run` on `aig`.
+    pub(crate) fn with<R>(
+        &self,
+        aig: &Aig,
+        run: RandomRun,
+        job: impl FnOnce(Backend) -> Result<R>,
+    ) -> Result<R> {
         let cpu = self.threads.map_or(Cpu::new(), |threads| Cpu::new().threads(threads.into()));
-        match self.engine {
-            Kind::Cpu => job(cpu.into()),
-            Kind::Cuda => job((&Cuda::open()?).into()),
-        }
+        // The GPU shares out only the patterns of such a job, so few would leave it idle.
+        let is_for_gpu = || run.patterns >= GPU_PATTERNS && cpu.is_slower_than_gpu(aig, run);
+        let cuda = match self.engine {
+            Kind::Cuda => Some(Cuda::open()?),
+            Kind::Auto if is_for_gpu() => Cuda::open().ok(),
+            _ => None,
+        };
+        job(cuda.as_ref().map_or(cpu.into(), Backend::from))
     }
 }

@@ -95,9 +95,10 @@ impl AigEquiv {
         let view = self.view.of(&first)?;
         let equivalence = self.equivalence(&first, &second);
         let start = Instant::now();
-        let comparison = self
-            .engine
-            .with(|backend| Ok(progress::during("comparing", || equivalence.run(backend))?))?;
+        let work = RandomRun::new(self.cycles.unwrap_or(1), self.patterns);
+        let comparison = self.engine.with(&first, work, |backend| {
+            Ok(progress::during("comparing", || equivalence.run(backend))?)
+        })?;
         show(&first, &comparison, start.elapsed(), output)?;
         self.save(&first, &view, &comparison)?;
         Ok(match comparison.status {

@@ -10,7 +10,7 @@ use super::engine::EngineFlags;
 use super::source::Source;
 use super::stimuli::StimulusFlags;
 use crate::Result;
-use crate::aiger::Aig;
+use crate::aiger::{Aig, Stimulus};
 use crate::cli::Output;
 use crate::cli::output::{self, rounded};
 use crate::sim::aig::{Backend, RandomRun};
@@ -50,9 +50,12 @@ pub(crate) struct Grade {
 impl Grade {
     pub(crate) fn coverage(&self, output: Output) -> Result<()> {
         let aig = self.source.read(Exported::Outputs)?;
-        let coverage = self.grade(&aig, "simulating", |stimuli, backend| {
-            Ok(verify::coverage(&aig, stimuli, backend)?)
-        })?;
+        let coverage = self.grade(
+            &aig,
+            "simulating",
+            |run| run,
+            |stimuli, backend| Ok(verify::coverage(&aig, stimuli, backend)?),
+        )?;
         if output.json {
             return output.show(&coverage);
         }
@@ -68,7 +71,10 @@ impl Grade {
         if aig.outputs().is_empty() {
             output::warn("the circuit has no outputs, so no fault can be detected");
         }
-        let graded = self.grade(&aig, "simulating faults", |stimuli, backend| {
+        // Each fault is a pattern, which takes the stimuli one after another.
+        let faults = 2 * aig.variables() as u64;
+        let work = |run: RandomRun| RandomRun::new(run.cycles.saturating_mul(run.patterns), faults);
+        let graded = self.grade(&aig, "simulating faults", work, |stimuli, backend| {
             Ok(verify::faults(&aig, stimuli, backend)?)
         })?;
         if output.json {
@@ -80,10 +86,12 @@ impl Grade {
         self.list(missed, ["not detected", "stuck at"], output)
     }
 
+    /// `work` says about how much the engine has to do for some stimuli.
     fn grade<R>(
         &self,
         aig: &Aig,
         title: &str,
+        work: impl FnOnce(RandomRun) -> RandomRun,
         job: impl FnOnce(Stimuli, Backend) -> Result<R>,
     ) -> Result<R> {
         if !aig.constraints().is_empty() {
@@ -93,7 +101,10 @@ impl Grade {
         let random =
             self.random.map(|cycles| RandomRun::new(cycles, self.patterns).seed(self.seed));
         let stimuli = random.map_or(Stimuli::Given(&given), Stimuli::Random);
-        self.engine.with(|backend| progress::during(title, || job(stimuli, backend)))
+        let longest = given.iter().map(Stimulus::len).max().unwrap_or(0);
+        let run = random.unwrap_or(RandomRun::new(longest as u64, given.len() as u64));
+        self.engine
+            .with(aig, work(run), |backend| progress::during(title, || job(stimuli, backend)))
     }
 
     fn list(&self, missed: &[Stuck], [net, value]: [&str; 2], output: Output) -> Result<()> {

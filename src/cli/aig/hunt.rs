@@ -99,7 +99,7 @@ impl AigHunt {
         let aig = self.source.read_checks()?;
         let view = self.view.of(&aig)?;
         let hunt = self.hunt(&aig)?;
-        self.engine.with(|backend| {
+        self.engine.with(&aig, RandomRun::new(self.cycles, self.patterns), |backend| {
             let start = Instant::now();
             let findings = progress::during("hunting", || hunt.run(backend))?;
             show(&findings, start.elapsed(), output)?;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::program::Program;
 use super::vector::{Job, Vector};
-use super::{Cpu, Vectors, network};
+use super::{Cpu, PASSES_WORTH_COMPILING, Vectors, machine, network};
 use crate::RandomRun;
 use crate::runner::{NEVER, Seen, Span};
 use crate::words::Words;
@@ -42,11 +42,16 @@ impl Cpu {
         }
         let batches = expected.patterns.div_ceil(512);
         let threads = batches.min(self.threads as u64).max(1);
-        let network = network(aig, expected.cycles.saturating_mul(batches));
+        let passes = expected.cycles.saturating_mul(batches);
+        // A batch is filled before the next is begun, whichever thread has it.
+        let patterns = expected.patterns.div_ceil(threads).max(expected.patterns.min(512));
+        let patterns = if patterns > 512 { 1024 } else { patterns };
+        let compile = || machine::compile(aig, self.vectors, patterns);
+        let compiled = (passes / threads >= PASSES_WORTH_COMPILING).then(compile).flatten();
         let pool = || rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build();
         Ok(Spans {
             vectors: self.vectors,
-            program: Program::new(&network, expected.patterns.div_ceil(threads)),
+            program: compiled.unwrap_or_else(|| Program::new(&network(aig, passes), patterns)),
             drawn,
             gates: aig.variables(),
             pool: (threads > 1).then(pool).transpose().map_err(failed)?,

@@ -87,8 +87,7 @@ impl Spans<'_> {
             None,
         );
         let resident = each.map_err(failed)? as usize * device.gpu.multiprocessors;
-        let (free_bytes, _) = device.stream.context().mem_get_info().map_err(failed)?;
-        let with_room = free_bytes / 8 * 7 / (4 * self.far_words()).max(1);
+        let with_room = device.free_bytes()? / 8 * 7 / (4 * self.far_words()).max(1);
         Ok(lanes.div_ceil(4 * plan.parts).min(resident).min(with_room).max(1))
     }
 
