@@ -37,6 +37,8 @@ pub struct Outcome {
     pub seconds: f64,
     /// The time before that, to compile the circuit.
     pub compile_seconds: f64,
+    /// How much of the run, from 0 to 1, was done by machine code made for the circuit.
+    pub compiled_share: f64,
     /// The same on every engine.
     pub signature: Signature,
 }
@@ -149,7 +151,9 @@ impl RandomRun {
         Ok(self.signature_of_sum(sum))
     }
 
-    pub(super) fn check(&self, aig: &Aig) -> Result<()> {
+    /// Fails unless it and the circuit are within the limits.
+    #[doc(hidden)]
+    pub fn check(&self, aig: &Aig) -> Result<()> {
         if self.cycles > Self::MAX_CYCLES || !(1..=Self::MAX_PATTERNS).contains(&self.patterns) {
             let cycles = Self::MAX_CYCLES;
             let patterns = Self::MAX_PATTERNS;
