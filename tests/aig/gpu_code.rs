@@ -8,7 +8,9 @@ use std::fs;
 use gatesmith::aiger::plan::Network;
 use gatesmith::aiger::{Aig, Latch, Lit, Parts};
 use gatesmith::sim::SimError;
-use gatesmith::sim::aig::{Gpu, Pieces, RandomRun, Shape, Signature, Target, cached_cubin};
+use gatesmith::sim::aig::{
+    Gpu, Pieces, RandomRun, Receipt, Shape, Signature, Target, cached_cubin,
+};
 use rand::Rng;
 
 use crate::support::{circuit, model_signature, rng};
@@ -20,7 +22,7 @@ const TILE_BYTES: u64 = 4 * 256;
 pub(crate) const H100: Target = Target {
     gpu: Gpu { multiprocessors: 132, shared_bytes: 227 << 10 },
     cache_bytes: 50 << 20,
-    threads: 1 << 20,
+    warps: 8,
 };
 
 fn scramble(mut x: u64) -> u64 {
@@ -234,7 +236,7 @@ fn the_shape_suits_the_circuit_and_the_work() {
         (plan.count(), plan.shape.threads, plan.shape.near_latches > 0)
     };
     assert_eq!(shape_of(100, H100), (1, 256, true));
-    assert_eq!(shape_of(100, Target { threads: 132 * 32, ..H100 }), (1, 32, true));
+    assert_eq!(shape_of(100, Target { warps: 1, ..H100 }), (1, 32, true));
     // With few threads, most of the state stays on the chip.
     assert_eq!(shape_of(1200, H100), (1, 64, true));
     assert_eq!(shape_of(11_000, H100), (4, 256, false));
@@ -291,4 +293,14 @@ fn the_cache_gives_only_what_was_made_from_the_same_source() {
     let error = cached_cubin(Some(folder.path()), "sm_10", "one", refuse).unwrap_err();
     assert!(error.to_string().contains("no such GPU"));
     assert_eq!(check(folder.path(), "sm_10", "one"), 1);
+}
+
+#[test]
+fn a_receipt_is_for_one_circuit_and_one_recipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let receipt = |recipe, latches| Receipt::new(Some(folder.path()), recipe, &tangle(latches));
+    assert!(!receipt("sm_90", 5).exists());
+    receipt("sm_90", 5).write();
+    assert!(receipt("sm_90", 5).exists());
+    assert!(!receipt("sm_80", 5).exists() && !receipt("sm_90", 6).exists());
 }

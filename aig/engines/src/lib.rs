@@ -28,7 +28,7 @@ pub use cpu::{Cpu, Vectors};
 pub use cuda::pieces::{Pieces, Shape, Target};
 pub use cuda::{Cuda, Kernel};
 #[doc(hidden)]
-pub use cuda::{cache::cached_cubin, clusters::Clusters, steps::Steps, tile::Gpu};
+pub use cuda::{cache::Receipt, cache::cached_cubin, clusters::Clusters, steps::Steps, tile::Gpu};
 pub use random::{Outcome, RandomRun, Signature};
 pub use waveform::Waveform;
 

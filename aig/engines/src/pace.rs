@@ -8,12 +8,14 @@ use crate::{Gpu, RandomRun};
 
 /// An operation on a lane, in the interpreter on one multiprocessor.
 const INTERPRETED: f64 = 0.33e-9;
-/// A shorter run than this would end before the compiler had made or even found any code.
+/// A shorter run than this would end before the compiler had begun.
 const SHORTEST_COMPILED: f64 = 0.1;
 
-/// The lanes, or the lanes times the cycles where those are independent.
-pub(crate) fn gpu_threads(network: &Network, run: RandomRun) -> u64 {
-    run.patterns.div_ceil(32) * if network.latches().is_empty() { run.cycles } else { 1 }
+/// The warps of compiled code that a run has for each multiprocessor. A thread has a lane, and
+/// with no latches it need have only one of its cycles.
+pub(crate) fn warps(network: &Network, gpu: Gpu, run: RandomRun) -> f64 {
+    let abreast = if network.latches().is_empty() { run.cycles } else { 1 };
+    (run.patterns.div_ceil(32) * abreast) as f64 / (32 * gpu.multiprocessors) as f64
 }
 
 /// A cycle in the GPU's interpreter, if the lanes fill the GPU.
@@ -21,10 +23,8 @@ pub(crate) fn interpreted(network: &Network, gpu: Gpu, lanes: u64) -> f64 {
     INTERPRETED * network.size() as f64 * lanes as f64 / gpu.multiprocessors as f64
 }
 
-/// Whether a run is long, and has a warp for each multiprocessor.
 pub(crate) fn is_worth_compiling(network: &Network, gpu: Gpu, run: RandomRun) -> bool {
-    let seconds = interpreted(network, gpu, run.patterns.div_ceil(32)) * run.cycles as f64;
-    seconds > SHORTEST_COMPILED && gpu_threads(network, run) >= 32 * gpu.multiprocessors as u64
+    interpreted(network, gpu, run.patterns.div_ceil(32)) * run.cycles as f64 > SHORTEST_COMPILED
 }
 
 /// The gates, and the signals at what each costs beside a gate.

@@ -28,6 +28,20 @@ impl Cache {
         Ok(Self(std::path::absolute(&folder).map_err(FileError::at(&folder))?))
     }
 
+    fn home<'a>(&self, ingredients: impl IntoIterator<Item = &'a [u8]>) -> PathBuf {
+        let mut hash = XxHash3_128::new();
+        for part in ingredients {
+            hash.write(&part.len().to_le_bytes());
+            hash.write(part);
+        }
+        self.0.join(format!("{:032x}", hash.finish_128()))
+    }
+
+    /// Whether [`Cache::get`] would have nothing to build.
+    pub fn has<'a>(&self, name: &str, ingredients: impl IntoIterator<Item = &'a [u8]>) -> bool {
+        is_intact(&self.home(ingredients).join(name))
+    }
+
     /// The file `name` made from `ingredients`. If it is new, `build` makes it in a given folder.
     pub fn get<'a>(
         &self,
@@ -35,12 +49,7 @@ impl Cache {
         ingredients: impl IntoIterator<Item = &'a [u8]>,
         build: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let mut hash = XxHash3_128::new();
-        for part in ingredients {
-            hash.write(&part.len().to_le_bytes());
-            hash.write(part);
-        }
-        let home = self.0.join(format!("{:032x}", hash.finish_128()));
+        let home = self.home(ingredients);
         let product = home.join(name);
         if is_intact(&product) {
             return Ok(product);

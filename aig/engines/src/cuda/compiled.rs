@@ -4,13 +4,16 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cudarc::driver::{CudaFunction, CudaSlice, PushKernelArg};
+use gatesmith_frontend::aiger::Aig;
 use gatesmith_frontend::aiger::plan::Network;
 use gatesmith_sim::Result;
 use rayon::prelude::*;
 
+use super::cache::Receipt;
 use super::device::{Device, failed, grid};
 use super::pieces::{Pieces, Target};
 use super::wave::{Slice, TILE, Waves, threads_with};
+use crate::{RandomRun, pace};
 
 /// The lines are in order already, and a higher level takes over twice as long to gain nothing.
 const OPTIONS: &[&str] = &["--ptxas-options=-O1"];
@@ -26,25 +29,35 @@ pub(crate) struct Kernels {
     signals: usize,
 }
 
-impl Kernels {
-    /// For so many `threads` of work. It gives up between two pieces unless it `is_wanted`.
-    pub(crate) fn new(
-        device: &Device,
-        network: &Network,
-        threads: u64,
-        is_wanted: &AtomicBool,
-    ) -> Result<Option<Self>> {
-        let plan = Pieces::new(
-            network,
-            Target { gpu: device.gpu, cache_bytes: device.cache_bytes, threads },
-        );
+/// A circuit to compile for a run.
+pub(crate) struct Commission<'a> {
+    device: &'a Device,
+    pub network: &'a Network,
+    target: Target,
+    pub receipt: Receipt,
+}
+
+impl<'a> Commission<'a> {
+    pub(crate) fn new(device: &'a Device, aig: &Aig, network: &'a Network, run: RandomRun) -> Self {
+        let Device { gpu, cache_bytes, .. } = *device;
+        let warps = pace::warps(network, gpu, run).ceil().clamp(1.0, 8.0) as usize;
+        let target = Target { gpu, cache_bytes, warps };
+        let recipe = format!("{:?} for {} as {target:?}", device.compiler.version, device.name);
+        Self { device, network, target, receipt: Receipt::new(None, &recipe, aig) }
+    }
+
+    /// It gives up between two pieces unless it `is_wanted`.
+    pub(crate) fn compile(&self, is_wanted: &AtomicBool) -> Result<Option<Kernels>> {
+        let plan = Pieces::new(self.network, self.target);
         let compile = |piece| {
-            let compile = || device.compile(&plan.source(piece), OPTIONS, "piece");
+            let compile = || self.device.compile(&plan.source(piece), OPTIONS, "piece");
             is_wanted.load(Ordering::Relaxed).then(compile).transpose()
         };
         let pieces: Result<Option<_>> = (0..plan.count()).into_par_iter().map(compile).collect();
-        let signals = network.inputs().len() + network.observed.len();
-        Ok(pieces?.map(|pieces| Self { plan, pieces, signals }))
+        let Some(pieces) = pieces? else { return Ok(None) };
+        self.receipt.write();
+        let signals = self.network.inputs().len() + self.network.observed.len();
+        Ok(Some(Kernels { plan, pieces, signals }))
     }
 }
 

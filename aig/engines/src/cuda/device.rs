@@ -33,7 +33,7 @@ pub(crate) struct Device {
     pub gpu: Gpu,
     pub cache_bytes: usize,
     pub stream: Arc<CudaStream>,
-    compiler: Compiler,
+    pub compiler: Compiler,
     module: Arc<CudaModule>,
 }
 

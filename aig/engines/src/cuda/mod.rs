@@ -21,6 +21,7 @@ use gatesmith_sim::{Result, SimError};
 use super::rails::Rails;
 use super::{Outcome, RandomRun, pace};
 use clusters::Clusters;
+use compiled::Commission;
 use device::Device;
 use launch::Resident;
 use pieces::Pieces;
@@ -41,7 +42,7 @@ pub struct Cuda {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// The interpreter, and in a long run of many patterns the circuit's own code once that is ready.
+    /// For many patterns, the circuit's own code if it is in the cache, or once it is compiled.
     #[default]
     Auto,
     /// Kernels that read the gates from memory.
@@ -78,25 +79,47 @@ impl Cuda {
     pub fn random(&self, aig: &Aig, run: RandomRun) -> Result<Outcome> {
         self.timed(aig, run, |aig| {
             let network = Network::fused(aig);
-            let gpu = self.device.gpu;
-            let waves = || Waves::new(&self.device, aig, run);
-            let can_compile = network.size() <= Pieces::LARGEST;
             match self.kernel {
-                Kernel::Compiled if !can_compile => Err(SimError::Misuse(format!(
-                    "the circuit has {} inputs, latches and operations; the limit of compiled code is {}",
-                    network.size(),
-                    Pieces::LARGEST
-                ))),
-                Kernel::Compiled => relay::compile(waves()?, &network),
-                _ if tile::favours_clusters(&network, run.patterns.div_ceil(32)) => {
-                    self.in_clusters(aig, &network, run)
-                }
-                Kernel::Auto if can_compile && pace::is_worth_compiling(&network, gpu, run) => {
-                    relay::interpret_while_compiling(waves()?, &network)
-                }
-                _ => relay::interpret(waves()?, Steps::new(&network, gpu)),
+                Kernel::Auto => self.fastest(aig, &network, run),
+                Kernel::Interpreted => self.interpreted(aig, &network, run),
+                Kernel::Compiled => self.compiled(aig, &network, run),
             }
         })
+    }
+
+    fn fastest(&self, aig: &Aig, network: &Network, run: RandomRun) -> Result<Ran> {
+        let gpu = self.device.gpu;
+        if network.size() > Pieces::LARGEST || pace::warps(network, gpu, run) < 1.0 {
+            return self.interpreted(aig, network, run);
+        }
+        let commission = Commission::new(&self.device, aig, network, run);
+        let waves = || Waves::new(&self.device, aig, run);
+        if commission.receipt.exists() {
+            relay::compile(waves()?, &commission)
+        } else if pace::is_worth_compiling(network, gpu, run) {
+            relay::interpret_while_compiling(waves()?, &commission)
+        } else {
+            self.interpreted(aig, network, run)
+        }
+    }
+
+    fn compiled(&self, aig: &Aig, network: &Network, run: RandomRun) -> Result<Ran> {
+        if network.size() > Pieces::LARGEST {
+            return Err(SimError::Misuse(format!(
+                "the circuit has {} inputs, latches and operations; compiled code takes {}",
+                network.size(),
+                Pieces::LARGEST
+            )));
+        }
+        let commission = Commission::new(&self.device, aig, network, run);
+        relay::compile(Waves::new(&self.device, aig, run)?, &commission)
+    }
+
+    fn interpreted(&self, aig: &Aig, network: &Network, run: RandomRun) -> Result<Ran> {
+        if tile::favours_clusters(network, run.patterns.div_ceil(32)) {
+            return self.in_clusters(aig, network, run);
+        }
+        relay::interpret(Waves::new(&self.device, aig, run)?, Steps::new(network, self.device.gpu))
     }
 
     fn in_clusters(&self, aig: &Aig, network: &Network, run: RandomRun) -> Result<Ran> {

@@ -7,7 +7,7 @@ use gatesmith_frontend::aiger::plan::Network;
 use gatesmith_sim::Result;
 
 use super::Ran;
-use super::compiled::{Compiled, Kernels};
+use super::compiled::{Commission, Compiled, Kernels};
 use super::launch::Interpreter;
 use super::steps::Steps;
 use super::wave::{Slice, Waves};
@@ -15,6 +15,8 @@ use crate::pace;
 
 /// About how long the interpreter runs before it looks whether the compiler is done.
 const SLICE_SECONDS: f64 = 0.03;
+/// It runs no fewer cycles, since to fetch and leave the state can take half as long as one.
+const SLICE_CYCLES: u64 = 16;
 
 pub(crate) fn interpret(waves: Waves, plan: Steps) -> Result<Ran> {
     let mut interpreter = Interpreter::new(&waves, plan)?;
@@ -23,9 +25,8 @@ pub(crate) fn interpret(waves: Waves, plan: Steps) -> Result<Ran> {
 }
 
 /// Waits for the compiler.
-pub(crate) fn compile(waves: Waves, network: &Network) -> Result<Ran> {
-    let threads = pace::gpu_threads(network, waves.run);
-    let kernels = Kernels::new(waves.device, network, threads, &AtomicBool::new(true))?;
+pub(crate) fn compile(waves: Waves, commission: &Commission) -> Result<Ran> {
+    let kernels = commission.compile(&AtomicBool::new(true))?;
     let mut compiled = Compiled::new(&waves, kernels.expect("they stay wanted"))?;
     let (sum, seconds) = waves.run(|waves, slice| compiled.advance(waves, slice))?;
     Ok(Ran { sum, seconds, compiled_share: 1.0 })
@@ -33,13 +34,11 @@ pub(crate) fn compile(waves: Waves, network: &Network) -> Result<Ran> {
 
 /// Interprets until the compiler is done. If the run ends first, the pieces under way are
 /// finished for the cache, since NVRTC cannot be stopped.
-pub(crate) fn interpret_while_compiling(waves: Waves, network: &Network) -> Result<Ran> {
-    let Waves { device, run, .. } = waves;
-    let is_wanted = &AtomicBool::new(true);
-    let threads = pace::gpu_threads(network, run);
+pub(crate) fn interpret_while_compiling(waves: Waves, commission: &Commission) -> Result<Ran> {
+    let is_wanted = AtomicBool::new(true);
     thread::scope(|scope| {
-        let compiler = scope.spawn(move || Kernels::new(device, network, threads, is_wanted));
-        let ran = Relay::run(waves, network, compiler);
+        let compiler = scope.spawn(|| commission.compile(&is_wanted));
+        let ran = Relay::run(waves, commission.network, compiler);
         is_wanted.store(false, Ordering::Relaxed);
         ran
     })
@@ -76,7 +75,7 @@ impl<'a> Relay<'a> {
             return Ok(cycles);
         }
         let cycle = pace::interpreted(self.network, waves.device.gpu, slice.lanes);
-        slice.cycles = slice.cycles.min((SLICE_SECONDS / cycle).ceil() as u64);
+        slice.cycles = slice.cycles.min(SLICE_CYCLES.max((SLICE_SECONDS / cycle) as u64));
         let interpreter = self.interpreter.as_mut().expect("it stays until the change");
         let cycles = interpreter.advance(waves, slice)?;
         waves.device.wait()?;

@@ -41,13 +41,13 @@ pub struct Target {
     pub gpu: Gpu,
     /// The size of the cache before global memory.
     pub cache_bytes: usize,
-    /// How many threads have work.
-    pub threads: u64,
+    /// The most warps that a multiprocessor has work for, from 1 to 8.
+    pub warps: usize,
 }
 
 /// More warps share each fetch of an instruction, and fewer keep more of their values on the chip.
 pub(super) fn fastest(network: &Network, tasks: &[Task], target: Target) -> Pieces {
-    let most = target.threads.div_ceil(32 * target.gpu.multiprocessors as u64).clamp(1, 8) as usize;
+    let most = target.warps;
     let length = lines::length(network, tasks);
     if length > WHOLE {
         return lines::write(network, tasks, shape(target.gpu, most, PIECE));
