@@ -156,6 +156,11 @@ struct Maker {
     is_inner: bool,
 }
 
+/// In a netlist, with its four inputs. Long runs take fewer, since Verilator's time grows with them.
+fn signals() -> usize {
+    std::env::var("GATESMITH_NETLIST_SIGNALS").map_or(28, |count| count.parse().expect("a number"))
+}
+
 fn random_reset(rng: &mut ChaCha8Rng, is_timed: bool, parent: Option<ResetKind>) -> Reset {
     use ResetKind::*;
     let kinds = [SyncHigh, SyncHigh, SyncLow, Absent, AsyncHigh, AsyncHigh, AsyncLow, AsyncLow];
@@ -173,7 +178,7 @@ impl Maker {
         let recipe =
             Recipe { signals: Vec::new(), memories: Vec::new(), outputs: Vec::new(), reset };
         let is_inner = parent.is_some();
-        let size = if is_inner { 8 } else { 28 };
+        let size = if is_inner { 8 } else { signals() };
         let mut maker =
             Self { rng, recipe, widths: Vec::new(), read: Vec::new(), features, is_inner };
         for _ in 0..3 {
