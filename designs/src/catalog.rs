@@ -4,7 +4,7 @@ use clap::Subcommand;
 
 use crate::Blinky;
 use crate::aig::AigParameters;
-use crate::align::AlignerParameters;
+use crate::align::{AlignerOrFarm, FarmParameters, MapperParameters};
 use crate::alu::AluParameters;
 use crate::dae::DaeParameters;
 pub use crate::generator::{Generator, GeneratorError};
@@ -22,6 +22,26 @@ pub trait Action {
     fn perform(self, generator: impl Generator) -> Self::Output;
 }
 
+/// The flags of a design in the catalog.
+trait Entry {
+    fn submit<A: Action>(self, action: A) -> A::Output;
+}
+
+impl<G: Generator> Entry for G {
+    fn submit<A: Action>(self, action: A) -> A::Output {
+        action.perform(self)
+    }
+}
+
+impl Entry for AlignerOrFarm {
+    fn submit<A: Action>(self, action: A) -> A::Output {
+        match self.farm.are_given() {
+            true => action.perform(FarmParameters { flags: self }),
+            false => action.perform(self.aligner),
+        }
+    }
+}
+
 macro_rules! catalog {
     ($($(#[$about:meta])* $name:ident($generator:ty) $(if $feature:literal)?,)*) => {
         /// A design of the catalog, with its parameters.
@@ -34,7 +54,7 @@ macro_rules! catalog {
         impl Choice {
             pub fn apply<A: Action>(self, action: A) -> A::Output {
                 match self {
-                    $($(#[cfg(feature = $feature)])? Self::$name(generator) => action.perform(generator),)*
+                    $($(#[cfg(feature = $feature)])? Self::$name(generator) => generator.submit(action),)*
                 }
             }
         }
@@ -77,7 +97,9 @@ catalog! {
     /// A benchmark of plain or atomic access to memory, with an AXI4 port
     Membench(Membench),
     /// A systolic Smith-Waterman aligner for DNA and proteins
-    Aligner(AlignerParameters),
+    Aligner(AlignerOrFarm),
+    /// The aligners that `gatesmith map` runs on
+    Mapper(MapperParameters),
     /// An AIGER circuit as hardware
     Aig(AigParameters),
     /// A configurable ALU, with the program for a C function of loops

@@ -80,6 +80,10 @@ enum Command {
     Report(report::Report),
     /// Align every query with every target, on the simulated aligner or a board
     Align(align::Align),
+    /// Map reads to a reference: seeds on the host, and all alignment in the hardware
+    Map(align::Map),
+    /// Search a database of proteins or DNA exactly, with E-values
+    Search(align::Search),
     /// Simulate an AIGER circuit, hunt for its bugs, compare it with another, or grade its stimuli
     #[command(subcommand)]
     Aig(aig::Aig),
@@ -216,6 +220,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Boards(boards) => boards.run(output),
         Command::Report(report) => report.run(output),
         Command::Align(align) => align.run(output),
+        Command::Map(map) => map.run(output),
+        Command::Search(search) => search.run(output),
         Command::Aig(aig) => aig.run(output),
         Command::Alu(alu) => alu.run(output),
         Command::Dae(dae) => dae.run(output),

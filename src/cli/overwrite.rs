@@ -8,7 +8,8 @@ use gatesmith_tools::{FileError, protect_input};
 use crate::{Error, Result};
 
 /// The flags that name a file to write, by their fields.
-const WRITTEN: [&str; 7] = ["dot", "dumps", "later.fst", "miter", "output", "roofline", "vcd"];
+const WRITTEN: [&str; 8] =
+    ["dot", "dumps", "later.fst", "miter", "output", "roofline", "stats", "vcd"];
 
 /// The files that a command line names.
 #[derive(Default)]

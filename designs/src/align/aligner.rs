@@ -3,10 +3,9 @@
 use gatesmith_dsl::{BigUint, MAX_MEMORY_WORDS};
 
 use super::error::{AlignError, Result, require, within};
-use super::hardware::PASS_LATENCY;
 use super::widths::Widths;
 use super::words::side_by_side;
-use super::{AlignerOptions, Mode, Scoring, Substitution};
+use super::{AlignerOptions, LongGap, Mode, Scoring, Substitution};
 
 const MOST_PES: u32 = 4096;
 const MOST_LETTERS: u32 = 1 << 30;
@@ -23,6 +22,10 @@ pub struct Aligner {
     pub(super) max_target: u32,
     /// The largest magnitude of a score, if scores are loaded at run time.
     pub(super) runtime_limit: Option<i64>,
+    pub(super) runtime_mode: bool,
+    pub(super) has_long_gaps: bool,
+    pub(super) band: Option<u32>,
+    pub(super) x_drop: Option<u32>,
     pub(super) two_bit: bool,
     pub(super) directions: bool,
     pub(super) widths: Widths,
@@ -45,11 +48,15 @@ impl Aligner {
             ((scoring.magnitude() as u64 + 1).next_power_of_two() - 1).max(SMALLEST_DEFAULT_LIMIT);
         let limit = options.score_limit.map_or(default_limit as i64, i64::from);
         let mut aligner = Self {
+            has_long_gaps: scoring.long_gap.is_some(),
             scoring,
             pes: options.pes,
             max_query,
             max_target,
             runtime_limit: options.runtime_scores.then_some(limit),
+            runtime_mode: options.runtime_mode,
+            band: options.band,
+            x_drop: options.x_drop,
             two_bit: options.two_bit,
             directions: !options.no_directions,
             widths: Widths::default(),
@@ -70,30 +77,28 @@ impl Aligner {
         self.pes
     }
 
-    /// The cycles from the start of a pair with these lengths to the start of the next, if no
-    /// stream keeps it waiting.
-    pub fn cycles(&self, query_length: usize, target_length: usize) -> u64 {
-        let pass = (target_length as u64 + 2).max(u64::from(self.pes) + PASS_LATENCY + 1);
-        let first_letter = u64::from(query_length > 0);
-        first_letter + self.passes(query_length) as u64 * pass
-    }
-
     /// The codes of a query's letters, or why it cannot take them.
     pub fn encode_query(&self, letters: &[u8]) -> Result<Vec<u8>> {
-        self.encode(letters, self.max_query, "`.max_query`")
+        self.encode_upto(letters, self.max_query, "`.max_query`")
     }
 
     /// The codes of a target's letters, or why it cannot take them.
     pub fn encode_target(&self, letters: &[u8]) -> Result<Vec<u8>> {
-        self.encode(letters, self.max_target, "`.max_target`")
+        self.encode_upto(letters, self.max_target, "`.max_target`")
     }
 
-    fn encode(&self, letters: &[u8], most: u32, field: &str) -> Result<Vec<u8>> {
+    fn encode_upto(&self, letters: &[u8], most: u32, field: &str) -> Result<Vec<u8>> {
         let length = letters.len();
         require(length <= most as usize, || format!("{length} letters exceed {field} {most}"))?;
+        self.encode(letters)
+    }
+
+    /// The codes of any number of letters, or why it cannot take them.
+    pub fn encode(&self, letters: &[u8]) -> Result<Vec<u8>> {
+        let mut known = [None; 256];
         let code = |(index, &letter): (usize, &u8)| {
-            let code = self.scoring.code(letter).filter(|&code| code < self.alphabet_size());
-            code.ok_or_else(|| {
+            let look_up = || self.scoring.code(letter).filter(|&code| code < self.alphabet_size());
+            known[usize::from(letter)].get_or_insert_with(look_up).ok_or_else(|| {
                 let lacking = if self.two_bit { "`.two_bit`" } else { "the matrix" };
                 let position = index + 1;
                 let letter = char::from(letter);
@@ -109,8 +114,27 @@ impl Aligner {
         if self.two_bit { 4 } else { self.scoring.alphabet().len() as u8 }
     }
 
+    /// Whether every job is a local alignment.
     pub(super) fn is_local(&self) -> bool {
-        self.scoring.mode == Mode::Local
+        self.scoring.mode == Mode::Local && !self.runtime_mode
+    }
+
+    /// Whether it takes the larger PE, which has any border and finds an end anywhere.
+    pub(super) fn is_general(&self) -> bool {
+        self.runtime_mode
+            || self.band.is_some()
+            || matches!(self.scoring.mode, Mode::Overlap | Mode::Extension)
+            || self.has_long_gaps && !self.is_local()
+    }
+
+    /// Whether an X-drop may cut a job of its present mode short.
+    pub(super) fn drops(&self) -> bool {
+        self.x_drop.is_some() && self.scoring.mode == Mode::Extension
+    }
+
+    /// Whether each PE knows its cell's own score.
+    pub(super) fn has_heights(&self) -> bool {
+        self.is_local() || self.is_general()
     }
 
     pub(super) fn has_matrix(&self) -> bool {
@@ -149,15 +173,16 @@ impl Aligner {
         self.max_query > self.pes
     }
 
-    /// The passes that a query takes. An empty one takes one too.
-    pub(super) fn passes(&self, query_length: usize) -> usize {
-        query_length.div_ceil(self.pes as usize).max(1)
-    }
-
     fn check_sizes(&self) -> Result<()> {
         within("`.pes`", self.pes, 1, MOST_PES)?;
         within("`.max_query`", self.max_query, 1, MOST_LETTERS)?;
         within("`.max_target`", self.max_target, 1, MOST_LETTERS)?;
+        self.band.map_or(Ok(()), |band| within("`.band`", band, 1, MOST_LETTERS))?;
+        self.x_drop.map_or(Ok(()), |drop| within("`.x_drop`", drop, 0, MOST_LETTERS))?;
+        let extends = self.runtime_mode || self.scoring.mode == Mode::Extension;
+        require(extends || self.x_drop.is_none(), || {
+            "`.x_drop` needs `.mode` extension".to_owned()
+        })?;
         require(!self.has_passes() || u64::from(self.max_target) <= MAX_MEMORY_WORDS, || {
             format!(
                 "a query longer than `.pes` needs a row of the target in memory, \
@@ -168,12 +193,10 @@ impl Aligner {
 
     pub(super) fn check_scoring(&self) -> Result<()> {
         let Scoring { gap_open, gap_extend, .. } = self.scoring;
-        require(gap_extend <= gap_open, || {
-            format!(
-                "`.gap_extend` {gap_extend} is above `.gap_open` {gap_open}, so one long gap would \
-                 cost more than the same letters as short gaps side by side; a gap of k letters \
-                 costs open + (k - 1) * extend"
-            )
+        check_gap("", gap_open, gap_extend)?;
+        let LongGap { open, extend } = self.scoring.long_gap_or_usual();
+        require(open >= gap_open && extend <= gap_extend, || {
+            "a long gap must cost no less to open, and no more to extend".to_owned()
         })?;
         let magnitude = self.scoring.magnitude();
         let limit = self.runtime_limit;
@@ -188,4 +211,15 @@ impl Aligner {
         })?;
         require(!(self.two_bit && self.has_matrix()), || "`.two_bit` takes no matrix".to_owned())
     }
+}
+
+/// The fields' names end in `suffix`.
+pub(super) fn check_gap(suffix: &str, open: u32, extend: u32) -> Result<()> {
+    require(extend <= open, || {
+        format!(
+            "`.gap_extend{suffix}` {extend} is above `.gap_open{suffix}` {open}, so one long gap \
+             would cost more than the same letters as short gaps side by side; a gap of k letters \
+             costs open + (k - 1) * extend"
+        )
+    })
 }

@@ -1,6 +1,9 @@
 //! What aligning a pair gives.
 
 use std::fmt;
+use std::ops::Range;
+
+use super::Scoring;
 
 /// The best alignment of a pair. Positions count from 0, and an end is one past the last letter.
 ///
@@ -29,6 +32,54 @@ impl Alignment {
     /// Its score, and its ends in the query and in the target.
     pub fn end(&self) -> (i64, usize, usize) {
         (self.score, self.query_end, self.target_end)
+    }
+
+    /// The letters that it covers, of the query and of the target. With no path, all up to its end.
+    pub fn ranges(&self) -> (Range<usize>, Range<usize>) {
+        let starts = self.path.as_ref().map(|path| (path.query_start, path.target_start));
+        let (query_start, target_start) = starts.unwrap_or_default();
+        (query_start..self.query_end, target_start..self.target_end)
+    }
+
+    /// Its columns, or none if it has no path.
+    pub(super) fn columns(&self) -> impl Iterator<Item = Operation> + '_ {
+        self.path.iter().flat_map(|path| path.cigar.columns())
+    }
+
+    /// Alignments that each start where the last ends, as one whose score is still to be found.
+    pub(super) fn joined(pieces: &[Self]) -> Option<Self> {
+        let (query, target) = pieces.first()?.ranges();
+        let cigar = pieces.iter().flat_map(Self::columns).collect();
+        let path = Some(Path { query_start: query.start, target_start: target.start, cigar });
+        let last = pieces.last()?;
+        Some(Self { path, ..Self::ending(0, last.query_end, last.target_end) })
+    }
+
+    /// The same among sequences with so many more letters in front.
+    pub(super) fn shifted(mut self, rows: usize, columns: usize) -> Self {
+        self.query_end += rows;
+        self.target_end += columns;
+        if let Some(path) = &mut self.path {
+            path.query_start += rows;
+            path.target_start += columns;
+        }
+        self
+    }
+
+    /// What each run of its path adds to the score, given the codes of its sequences.
+    pub(super) fn worth_of_runs(&self, scoring: &Scoring, query: &[u8], target: &[u8]) -> Vec<i64> {
+        let Some(path) = &self.path else { return Vec::new() };
+        let mut query = query[path.query_start..].iter();
+        let mut target = target[path.target_start..].iter();
+        let worth = |&(length, operation): &(usize, Operation)| match operation {
+            Operation::Insertion => -scoring.gap(query.by_ref().take(length).count()),
+            Operation::Deletion => -scoring.gap(target.by_ref().take(length).count()),
+            Operation::Match | Operation::Mismatch => {
+                let pairs = query.by_ref().zip(target.by_ref()).take(length);
+                pairs.map(|(&a, &b)| scoring.score(a, b)).sum()
+            }
+        };
+        path.cigar.runs().iter().map(worth).collect()
     }
 }
 
@@ -77,6 +128,26 @@ impl Cigar {
     /// Each run of one operation, with its length.
     pub fn runs(&self) -> &[(usize, Operation)] {
         &self.0
+    }
+
+    /// How many of its columns are of this kind.
+    pub fn count(&self, kind: Operation) -> usize {
+        self.runs()
+            .iter()
+            .filter(|(_, operation)| *operation == kind)
+            .map(|(length, _)| length)
+            .sum()
+    }
+
+    /// Its text with `M` for both `=` and `X`, as most mappers write it.
+    pub fn without_matches(&self) -> String {
+        let symbol = |&(_, operation): &(usize, Operation)| match operation {
+            Operation::Match | Operation::Mismatch => 'M',
+            gap => gap.symbol(),
+        };
+        let runs = self.runs().chunk_by(|a, b| symbol(a) == symbol(b));
+        let length = |runs: &[(usize, Operation)]| runs.iter().map(|run| run.0).sum::<usize>();
+        runs.map(|runs| format!("{}{}", length(runs), symbol(&runs[0]))).collect()
     }
 
     /// Each column.

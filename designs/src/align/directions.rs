@@ -1,6 +1,7 @@
 //! Sorts the direction stream into the passes of each job.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use gatesmith_dsl::Packed;
 
@@ -28,8 +29,11 @@ struct Layout {
     word_bytes: usize,
 }
 
-#[derive(Clone)]
 struct Pass {
+    /// The target's letters before its first.
+    skipped: usize,
+    /// The same for the first that its job keeps.
+    cut: usize,
     /// The words that it has, has had so far, and drops from its start.
     words: usize,
     seen: usize,
@@ -51,13 +55,24 @@ impl Directions {
         Self { layout, budget, passes: VecDeque::new(), started: 0 }
     }
 
-    /// Notes a traced job that has been sent.
-    pub(crate) fn expect(&mut self, passes: usize, columns: usize) {
+    /// Notes a traced job that has been sent, by the target's letters in each of its passes.
+    pub(crate) fn expect(&mut self, passes: &[Range<usize>]) {
         let Layout { pes, word_bytes, .. } = self.layout;
-        let kept_columns = (self.budget / passes / word_bytes).saturating_sub(pes).max(pes);
-        let dropped = columns.saturating_sub(kept_columns);
-        let pass = Pass { words: columns + pes, seen: 0, dropped, kept: Vec::new() };
-        self.passes.extend(std::iter::repeat_n(pass, passes));
+        let pass = |columns: &Range<usize>, cut: usize| {
+            let words = columns.len() + pes;
+            let dropped = cut.saturating_sub(columns.start).min(words);
+            Pass { skipped: columns.start, cut, words, seen: 0, dropped, kept: Vec::new() }
+        };
+        let fits = |cut: usize| {
+            let passes = passes.iter().map(|columns| pass(columns, cut));
+            passes.map(|pass| pass.words - pass.dropped).sum::<usize>() <= self.budget / word_bytes
+        };
+        let mut cuts = 0..passes[0].end.saturating_sub(pes);
+        while !cuts.is_empty() {
+            let middle = cuts.start.midpoint(cuts.end);
+            cuts = if fits(middle) { cuts.start..middle } else { middle + 1..cuts.end };
+        }
+        self.passes.extend(passes.iter().map(|columns| pass(columns, cuts.start)));
     }
 
     /// Asks `next` for so many words at a time, until it has all `passes` of the oldest job.
@@ -109,7 +124,7 @@ impl Pass {
 impl Tile {
     /// How many of the job's first columns it lacks.
     pub(crate) fn dropped_columns(&self) -> usize {
-        self.passes[0].dropped
+        self.passes[0].cut
     }
 
     /// The direction of a cell. Rows and columns count from 1.
@@ -117,8 +132,10 @@ impl Tile {
         let Layout { pes, cell_bits, word_bytes } = self.layout;
         let pass = &self.passes[(row - 1) / pes];
         let pe = (row - 1) % pes;
-        let word = pe + column - pass.dropped;
+        let word = pe + column - pass.skipped - pass.dropped;
         let bit = pe * cell_bits;
-        pass.kept[word * word_bytes + bit / 8] >> (bit % 8) & ((1 << cell_bits) - 1)
+        let bytes = pass.kept[word * word_bytes + bit / 8..].iter().take(2);
+        let bits = bytes.rfold(0, |above, &byte| above << 8 | u16::from(byte));
+        (bits >> (bit % 8)) as u8 & ((1 << cell_bits) - 1)
     }
 }

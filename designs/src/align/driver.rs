@@ -4,6 +4,7 @@ use gatesmith_dsl::Design;
 
 use super::directions::{Directions, Tile};
 use super::error::{AlignError, Result, require};
+use super::extent::Extent;
 use super::traceback::{Traceback, window_start};
 use super::transport::Adapter;
 use super::words::Channels;
@@ -33,6 +34,7 @@ pub struct Driver<T> {
     channels: Channels,
     directions: Directions,
     scores_are_loaded: bool,
+    cells: u64,
 }
 
 /// What a driver is told of the cycles that pass.
@@ -43,6 +45,7 @@ type Report<'a> = &'a mut dyn FnMut(u64);
 struct Run<'a> {
     query: &'a [u8],
     target: &'a [u8],
+    extent: Extent,
     traced: bool,
 }
 
@@ -67,7 +70,8 @@ impl<T> Driver<T> {
         let channels = Channels::of(aligner.io());
         channels.start_timing(&mut *route.link());
         let directions = Directions::new(aligner, DEFAULT_TRACE_MEMORY);
-        Self { aligner: aligner.clone(), route, channels, directions, scores_are_loaded: false }
+        let aligner = aligner.clone();
+        Self { aligner, route, channels, directions, scores_are_loaded: false, cells: 0 }
     }
 
     /// Keeps at most about this many bytes of directions; 128 MiB by default. A pair with more
@@ -82,20 +86,29 @@ impl<T> Driver<T> {
         &mut self.route.inner
     }
 
-    /// Changes the scores of an aligner that loads them at run time. The mode stays, and so does
-    /// the kind and size of the alphabet.
+    /// The cells of the pairs so far, within any band and before any X-drop. Each counts once.
+    pub fn cells(&self) -> u64 {
+        self.cells
+    }
+
+    /// Changes the scores or the mode of an aligner that takes them at run time. The kind and size
+    /// of the alphabet stay.
     pub fn set_scoring(&mut self, scoring: Scoring) -> Result<()> {
         let changed = Aligner { scoring, ..self.aligner.clone() };
-        let fixed = |aligner: &Aligner| {
-            (aligner.scoring.mode, aligner.has_matrix(), aligner.alphabet_size())
-        };
-        require(
-            changed.runtime_limit.is_some() && fixed(&changed) == fixed(&self.aligner),
-            || {
-                "new scores need `.runtime_scores`, and the same mode and size of alphabet"
-                    .to_owned()
-            },
-        )?;
+        let old = &self.aligner;
+        let keeps_mode = old.runtime_mode || changed.scoring.mode == old.scoring.mode;
+        let keeps_scores =
+            Scoring { mode: old.scoring.mode, ..changed.scoring.clone() } == old.scoring;
+        let alphabet = |aligner: &Aligner| (aligner.has_matrix(), aligner.alphabet_size());
+        let can_load = old.runtime_limit.is_some() && alphabet(&changed) == alphabet(old);
+        require(keeps_mode && (keeps_scores || can_load), || {
+            "new scores need `.runtime_scores`, and the same mode and size of alphabet; a new mode \
+             needs `.runtime_mode`"
+                .to_owned()
+        })?;
+        require(old.has_long_gaps || changed.scoring.long_gap.is_none(), || {
+            "a second price for gaps needs an aligner that was built with `.gap_open2`".to_owned()
+        })?;
         changed.check_scoring()?;
         self.aligner = changed;
         self.scores_are_loaded = false;
@@ -130,8 +143,10 @@ impl<T> Driver<T> {
         let runs: Vec<_> = codes
             .iter()
             .map(|(query, target)| {
-                let traced = wants_path && self.traces_at_once(query, target);
-                Run { query, target, traced }
+                let extent = self.aligner.extent(query.len(), target.len());
+                let traced = wants_path && self.traces_at_once(extent);
+                let (query, target) = (&query[..extent.rows], &target[..extent.columns]);
+                Run { query, target, extent, traced }
             })
             .collect();
 
@@ -139,10 +154,14 @@ impl<T> Driver<T> {
         let mut tracebacks = Vec::new();
         for (index, run) in runs.iter().enumerate() {
             let (end, tile) = self.finish(&runs, index, report)?;
+            self.cells += match self.aligner.drops() {
+                true => run.extent.cells_down_to(end.query_end),
+                false => run.extent.cells(),
+            };
             if wants_path {
                 let scoring = &self.aligner.scoring;
                 let start = if run.traced { 0 } else { window_start(scoring, &end) };
-                let mut traceback = Traceback::new(run.query, run.target, &end, start);
+                let mut traceback = Traceback::new(run.query, run.target, run.extent, &end, start);
                 tile.inspect(|tile| traceback.follow(tile, scoring));
                 tracebacks.push(traceback);
             }
@@ -158,12 +177,14 @@ impl<T> Driver<T> {
     }
 
     /// Whether all of a pair's directions cost less than finding its end first.
-    fn traces_at_once(&mut self, query: &[u8], target: &[u8]) -> bool {
-        let rows = self.aligner.passes(query.len()) as u64 * u64::from(self.aligner.pes);
+    fn traces_at_once(&mut self, extent: Extent) -> bool {
+        let rows = self.aligner.passes(extent.rows) as u64 * u64::from(self.aligner.pes);
         // A cell counts as a byte.
-        self.aligner.scoring.mode == Mode::Global
-            || target.len() <= 2 * query.len()
-            || rows * target.len() as u64 <= self.route.link().cheap_bytes()
+        let is_cheap = matches!(self.aligner.scoring.mode, Mode::Global | Mode::Overlap)
+            || extent.columns <= 2 * extent.rows
+            || rows * extent.columns as u64 <= self.route.link().cheap_bytes();
+        // Nobody knows how many directions a job will have that may be dropped.
+        is_cheap && !self.aligner.drops()
     }
 
     /// Aligns again what each unfinished traceback has left, and follows its directions.
@@ -177,12 +198,17 @@ impl<T> Driver<T> {
             tracebacks.iter_mut().zip(ends).filter(|(left, _)| !left.is_finished()).collect();
         let runs: Vec<_> = unfinished
             .iter()
-            .map(|(left, _)| Run { query: left.query, target: left.target, traced: true })
+            .map(|(left, _)| {
+                let Traceback { query, target, .. } = **left;
+                Run { query, target, extent: left.extent(), traced: true }
+            })
             .collect();
         for (index, (traceback, end)) in unfinished.into_iter().enumerate() {
             let (again, tile) = self.finish(&runs, index, report)?;
             let target_end = traceback.window_start + again.target_end;
-            if !traceback.has_begun() && (again.score, again.query_end, target_end) != end.end() {
+            // An overlap may end anywhere on the edge of its window.
+            let must_agree = !traceback.has_begun() && self.aligner.scoring.mode != Mode::Overlap;
+            if must_agree && (again.score, again.query_end, target_end) != end.end() {
                 return Err(AlignError::Inconsistent("a window gave another end".to_owned()));
             }
             tile.inspect(|tile| traceback.follow(tile, &self.aligner.scoring));
@@ -204,7 +230,7 @@ impl<T> Driver<T> {
     }
 
     fn send(&mut self, run: &Run) -> Result<()> {
-        let Self { aligner, channels, directions, scores_are_loaded, route } = self;
+        let Self { aligner, channels, directions, scores_are_loaded, route, .. } = self;
         let link = &mut *route.link();
         let scores = channels.scores.as_ref().filter(|_| !*scores_are_loaded);
         let mut job = channels.job.word();
@@ -212,13 +238,16 @@ impl<T> Driver<T> {
         job.set(|job| job.target_length, run.target.len() as u64)?;
         job.set(|job| job.trace, run.traced)?;
         job.set(|job| job.load_scores, scores.is_some())?;
+        job.set(|job| job.drops, aligner.drops() && !run.traced)?;
+        let ends = aligner.scoring.mode.ends();
+        aligner.set_limits(&mut job, |job| (job.mode, job.band), ends, run.extent.band)?;
         channels.job.send(link, [job])?;
         if let Some(scores) = scores {
             scores.send(link, aligner.score_words(scores)?)?;
             *scores_are_loaded = true;
         }
         if run.traced {
-            directions.expect(aligner.passes(run.query.len()), run.target.len());
+            directions.expect(&Vec::from_iter(aligner.pass_columns(run.extent)));
         }
         channels.query.send_numbers(link, aligner.letter_words(run.query)?)?;
         Ok(channels.target.send_numbers(link, aligner.letter_words(run.target)?)?)
@@ -229,7 +258,7 @@ impl<T> Driver<T> {
         let link = &mut *route.link();
         let rows = run.query.len();
         let columns = run.target.len();
-        let cycles = aligner.cycles(rows, columns) + 2 * u64::from(aligner.pes) + SPARE_CYCLES;
+        let cycles = aligner.cycles_of(run.extent) + 2 * u64::from(aligner.pes) + SPARE_CYCLES;
         let mut tile = None;
         if let Some(channel) = channels.directions.as_ref().filter(|_| run.traced) {
             let next_words = |count| {
@@ -240,7 +269,7 @@ impl<T> Driver<T> {
         }
         let outcome =
             channels.result.receive_one(link, Output::Result.wait(cycles).reporting(report))?;
-        let mut found = aligner.read_result(&outcome);
+        let mut found = aligner.read_result(&outcome, |outcome| *outcome);
         if found.query_end > rows || found.target_end > columns {
             return Err(AlignError::Inconsistent("an end is outside its sequence".to_owned()));
         }

@@ -6,8 +6,9 @@ use clap::{Args, FromArgMatches};
 use gatesmith_frontend::sequence::Matrix;
 use serde::Serialize;
 
+use super::aligner::check_gap;
 use super::error::Result;
-use super::{Aligner, Mode, Scoring, Substitution};
+use super::{AlignError, Aligner, LongGap, Mode, Scoring, Substitution};
 use crate::generator::{Generator, GeneratorError, file_name};
 
 /// The parameters of the catalog's `aligner`. The defaults are those of its flags.
@@ -43,7 +44,7 @@ pub struct AlignerOptions {
     /// The score of two different bases
     #[arg(long, value_name = "S", default_value_t = -1, allow_negative_numbers = true)]
     pub mismatch: i32,
-    /// A substitution matrix in NCBI's format, for proteins or IUPAC codes
+    /// BLOSUM62, or a file with a matrix in NCBI's format, for proteins or IUPAC codes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["matched", "mismatch"])]
     #[serde(serialize_with = "file_name")]
     pub matrix: Option<PathBuf>,
@@ -55,6 +56,28 @@ pub struct AlignerOptions {
     #[arg(long, value_name = "P", default_value_t = 1, allow_negative_numbers = true)]
     #[arg(value_parser = penalty)]
     pub gap_extend: u32,
+    /// A second penalty for a gap's first letter; a gap costs the lesser of its two prices
+    #[arg(id = "later.gap_open2", long = "gap-open2", value_name = "P")]
+    #[arg(allow_negative_numbers = true, value_parser = penalty)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap_open2: Option<u32>,
+    /// The penalty for each further letter at that price
+    #[arg(id = "later.gap_extend2", long = "gap-extend2", value_name = "P")]
+    #[arg(allow_negative_numbers = true, value_parser = penalty)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap_extend2: Option<u32>,
+    /// Keep within W diagonals of those from the start of both sequences to the end of both
+    #[arg(id = "later.band", long = "band", value_name = "W")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub band: Option<u32>,
+    /// End an extension after a pass whose last row is all more than X below the best score
+    #[arg(id = "later.x_drop", long = "x-drop", value_name = "X")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub x_drop: Option<u32>,
+    /// Take the mode with each job, instead of building it in
+    #[arg(id = "later.runtime_mode", long = "runtime-mode")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub runtime_mode: bool,
     /// Load the scores and penalties at run time, instead of building them in
     #[arg(long)]
     pub runtime_scores: bool,
@@ -76,7 +99,7 @@ pub struct AlignerOptions {
     pub no_directions: bool,
 }
 
-fn penalty(text: &str) -> Result<u32, &'static str> {
+pub(super) fn penalty(text: &str) -> Result<u32, &'static str> {
     text.parse().map_err(|_| "a penalty is a whole number, 0 or more, which is subtracted")
 }
 
@@ -98,10 +121,19 @@ impl AlignerOptions {
     pub fn scoring(&self) -> Result<Scoring> {
         let Self { mode, matched, mismatch: mismatched, gap_open, gap_extend, .. } = *self;
         let substitution = match &self.matrix {
-            Some(path) => Substitution::Matrix(Matrix::read(path)?),
+            Some(path) => Substitution::Matrix(Matrix::find(path)?),
             None => Substitution::Dna { matched, mismatched },
         };
-        Ok(Scoring { mode, substitution, gap_open, gap_extend })
+        let scoring = Scoring { mode, substitution, gap_open, gap_extend, long_gap: None };
+        match (self.gap_open2, self.gap_extend2) {
+            (None, None) => Ok(scoring),
+            (Some(open), Some(extend)) => {
+                check_gap("", gap_open, gap_extend)?;
+                check_gap("2", open, extend)?;
+                Ok(scoring.with_second_gap(LongGap { open, extend }))
+            }
+            _ => Err(AlignError::Refused("`.gap_open2` and `.gap_extend2` go together".to_owned())),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What an alignment must cover, and what it is worth.
 
-use gatesmith_frontend::sequence::Matrix;
+use gatesmith_frontend::sequence::{Matrix, Statistics};
 use serde::Serialize;
 
 /// What an alignment must cover.
@@ -14,6 +14,50 @@ pub enum Mode {
     Global,
     /// All of the query, and any part of the target
     Semiglobal,
+    /// An end of one against an end of the other, or one within the other: all four ends are free
+    Overlap,
+    /// From the start of both, to wherever the score is highest
+    Extension,
+}
+
+/// Which letters an alignment may leave out, for nothing, at one of its ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Slack {
+    None,
+    Target,
+    /// The query's or the target's.
+    Either,
+    /// Some of each at once.
+    Both,
+}
+
+/// A [`Mode`], or a mixture of two.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Ends {
+    pub start: Slack,
+    pub end: Slack,
+}
+
+impl Mode {
+    pub(super) fn ends(self) -> Ends {
+        let (start, end) = match self {
+            Self::Local => (Slack::Both, Slack::Both),
+            Self::Global => (Slack::None, Slack::None),
+            Self::Semiglobal => (Slack::Target, Slack::Target),
+            Self::Overlap => (Slack::Either, Slack::Either),
+            Self::Extension => (Slack::None, Slack::Both),
+        };
+        Ends { start, end }
+    }
+}
+
+/// A second price for gaps, which is the lower for long ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LongGap {
+    /// The penalty for the first letter: at least [`Scoring::gap_open`].
+    pub open: u32,
+    /// For each further one: at most [`Scoring::gap_extend`].
+    pub extend: u32,
 }
 
 /// The score of one letter against another.
@@ -43,6 +87,8 @@ pub struct Scoring {
     pub gap_open: u32,
     /// The penalty for each further letter.
     pub gap_extend: u32,
+    /// With this, a gap costs the lesser of its two prices.
+    pub long_gap: Option<LongGap>,
 }
 
 const DNA: &[u8] = b"ACGTN";
@@ -98,10 +144,42 @@ impl Scoring {
 
     /// The penalty for a gap of `length` letters.
     pub fn gap(&self, length: usize) -> i64 {
-        match length as i64 {
-            0 => 0,
-            length => i64::from(self.gap_open) + (length - 1) * i64::from(self.gap_extend),
+        let Some(further) = length.checked_sub(1) else { return 0 };
+        let price = |open, extend| i64::from(open) + further as i64 * i64::from(extend);
+        let LongGap { open, extend } = self.long_gap_or_usual();
+        price(self.gap_open, self.gap_extend).min(price(open, extend))
+    }
+
+    pub(super) fn long_gap_or_usual(&self) -> LongGap {
+        self.long_gap.unwrap_or(LongGap { open: self.gap_open, extend: self.gap_extend })
+    }
+
+    /// Adds a second price for gaps. Either may be the one for long gaps, or never be the lesser.
+    pub(super) fn with_second_gap(mut self, second: LongGap) -> Self {
+        let mut both = [(self.gap_open, self.gap_extend), (second.open, second.extend)];
+        both.sort_unstable();
+        let [usual, (open, extend)] = both;
+        (self.gap_open, self.gap_extend) = usual;
+        self.long_gap = (extend < self.gap_extend).then_some(LongGap { open, extend });
+        self
+    }
+
+    /// What is known of the scores that chance gives: only for local alignment, and one price of gaps.
+    pub fn statistics(&self) -> Option<Statistics> {
+        let Self { gap_open, gap_extend, .. } = *self;
+        match self.substitution {
+            _ if self.mode != Mode::Local || self.long_gap.is_some() => None,
+            Substitution::Dna { matched, mismatched } => {
+                Statistics::of_bases(matched, mismatched, gap_open, gap_extend)
+            }
+            Substitution::Matrix(ref matrix) => Statistics::of_matrix(matrix, gap_open, gap_extend),
         }
+    }
+
+    /// Whether a query and a target score the same in each other's places.
+    pub(super) fn is_symmetric(&self) -> bool {
+        let codes = 0..self.alphabet().len() as u8;
+        codes.into_iter().all(|a| (0..a).all(|b| self.score(a, b) == self.score(b, a)))
     }
 
     /// The lowest and highest scores of two letters, with zero between them.
@@ -114,7 +192,7 @@ impl Scoring {
     /// The largest magnitude of any score or penalty.
     pub(super) fn magnitude(&self) -> i64 {
         let (lowest, highest) = self.extremes();
-        highest.max(-lowest).max(self.gap_open.into())
+        highest.max(-lowest).max(self.long_gap_or_usual().open.into())
     }
 
     /// A score as the array takes it: raised by two gap openings, and never negative.

@@ -68,11 +68,15 @@ impl Aligner {
         Ok(())
     }
 
-    fn check_alignment(&self, pair: (&[u8], &[u8]), found: &Alignment) -> Result<(), AlignError> {
+    pub(super) fn check_alignment(
+        &self,
+        pair: (&[u8], &[u8]),
+        found: &Alignment,
+    ) -> Result<(), AlignError> {
         let query = self.encode_query(pair.0)?;
         let target = self.encode_target(pair.1)?;
         let end = found.end();
-        let expected = model::align(&self.scoring, &query, &target).end();
+        let expected = model::align_like(self, &self.scoring, &query, &target).end();
         if end != expected {
             return Err(AlignError::Inconsistent(format!(
                 "score and ends {end:?}, not {expected:?}"
@@ -89,7 +93,7 @@ impl Aligner {
 
     /// Queries of several passes, of a full array and of a few letters or none. Each target is a
     /// changed copy of its query's end, so that the best cell is in the last PE used.
-    fn random_pairs(&self, sim: &mut Sim) -> Vec<Pair> {
+    pub(super) fn random_pairs(&self, sim: &mut Sim) -> Vec<Pair> {
         let alphabet = self.scoring.alphabet();
         let pes = self.pes as usize;
         let letter =

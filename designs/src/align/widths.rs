@@ -15,13 +15,15 @@ pub(super) struct Widths {
     pub step: u32,
     /// What a gap saves by being open already. Linear gaps need no bits.
     pub discount: u32,
+    /// The same at the price of a long gap, if there is one.
+    pub long_discount: u32,
     /// The raised score of zero.
     pub zero: u32,
     /// An entry in a row of scores.
     pub entry: u32,
-    /// A local cell's score, as its signed depth below two gap openings.
+    /// A cell's score, as its signed depth below two gap openings.
     pub depth: u32,
-    /// How far a local cell is below the highest of its column in the array.
+    /// How far a cell is below the highest of its column in the array.
     pub deficit: u32,
     /// An alignment's score: unsigned if local, and otherwise two's complement.
     pub score: u32,
@@ -46,18 +48,23 @@ struct Bounds {
     open: i64,
     extend: i64,
     discount: i64,
+    long_discount: i64,
 }
 
 impl Bounds {
     fn of(aligner: &Aligner) -> Self {
         if let Some(limit) = aligner.runtime_limit {
-            return Self { gain: limit, loss: limit, open: limit, extend: limit, discount: limit };
+            let [gain, loss, open, extend, discount, long_discount] = [limit; 6];
+            return Self { gain, loss, open, extend, discount, long_discount };
         }
         let scoring = &aligner.scoring;
         let (lowest, gain) = scoring.extremes();
         let open = scoring.gap_open.into();
         let extend = scoring.gap_extend.into();
-        Self { gain, loss: -lowest, open, extend, discount: open - extend }
+        let long = scoring.long_gap_or_usual();
+        let discount = open - i64::from(long.extend);
+        let long_discount = (long.open - long.extend).into();
+        Self { gain, loss: -lowest, open, extend, discount, long_discount }
     }
 
     fn gap(&self, length: u32) -> i64 {
@@ -81,10 +88,16 @@ impl Widths {
         let shorter = query.min(target);
         let longer = query.max(target);
         let highest = bounds.gain * i64::from(shorter);
-        let needed = match aligner.scoring.mode {
-            Mode::Local => bits_for(highest).max(1),
-            Mode::Semiglobal => signed_bits_for(bounds.gap(query), highest),
-            Mode::Global => signed_bits_for(bounds.global_cost(shorter, longer), highest),
+        let cost = match aligner.scoring.mode {
+            // In a band there may be no way round a mismatch.
+            _ if aligner.band.is_some() => bounds.loss * i64::from(shorter) + bounds.gap(longer),
+            _ if aligner.is_general() => bounds.gap(query) + bounds.gap(target),
+            Mode::Global => bounds.global_cost(shorter, longer),
+            _ => bounds.gap(query),
+        };
+        let needed = match aligner.is_local() {
+            true => bits_for(highest).max(1),
+            false => signed_bits_for(cost, highest),
         };
         let score = options.score_bits.unwrap_or(needed);
         require(score >= needed, || {
@@ -100,18 +113,27 @@ impl Widths {
         let zero = 2 * bounds.open;
         let step = bounds.gain + 2 * bounds.open;
         let least_zero = if aligner.runtime_limit.is_some() { 0 } else { zero };
+        // A gap from the highest cell reaches any other of its column. Outside a band, it opens
+        // again at each letter.
+        let deficit = match aligner.band {
+            Some(_) => bounds.open * i64::from(aligner.pes),
+            None if aligner.is_local() => highest.min(bounds.gap(aligner.pes)),
+            None => bounds.gap(aligner.pes),
+        };
+        let signed_score = score + u32::from(aligner.is_local() && aligner.is_general());
+        let gap_flags = if aligner.has_long_gaps { 4 } else { 2 * u32::from(bounds.discount > 0) };
         Ok(Self {
             letter,
             word: options.word_bits / letter * letter,
             step: bits_for(step).max(1),
             discount: bits_for(bounds.discount),
+            long_discount: bits_for(bounds.long_discount),
             zero: bits_for(zero),
             entry: bits_for(step - aligner.entry_offset() as i64).max(1),
-            depth: signed_bits_for(highest - least_zero, zero).max(score),
-            // A gap from the highest cell reaches any other of its column.
-            deficit: bits_for(highest.min(bounds.gap(aligner.pes))),
+            depth: signed_bits_for(highest - least_zero, zero).max(signed_score),
+            deficit: bits_for(deficit),
             score,
-            direction: if bounds.discount > 0 { 4 } else { 2 },
+            direction: 2 + gap_flags,
         })
     }
 }

@@ -1,8 +1,11 @@
 //! The aligner's streams, and the words that go on them.
 
-use gatesmith_dsl::{BigUint, Misfit, Packed, Sig, bits};
+use gatesmith_dsl::{BigUint, Bundle, Misfit, Packed, Sig, bits};
 
+use super::extent::Band;
+use super::scoring::{Ends, Slack};
 use super::{Aligner, AlignerIo, Alignment, DirectionWord, Input, Job, Outcome, Output, ScoreWord};
+use super::{Diagonals, FreeEnds};
 use crate::link::{Channel, Endpoint, Link};
 
 /// A driver's end of each of [`AlignerIo`]'s streams.
@@ -80,6 +83,12 @@ impl Aligner {
         let mut word = channel.word();
         word.set(|word| word.open, self.scoring.gap_open)?;
         word.set(|word| word.discount, self.scoring.gap_open - self.scoring.gap_extend)?;
+        if self.has_long_gaps {
+            let gap = self.scoring.long_gap_or_usual();
+            let long = |word: &ScoreWord| word.long.expect("it has long gaps");
+            word.set(|word| long(word).surcharge, gap.open - self.scoring.gap_open)?;
+            word.set(|word| long(word).discount, self.scoring.gap_open - gap.extend)?;
+        }
         let mut words = Vec::new();
         for row in self.packed_rows() {
             word.set_wide(|word| word.row, &row)?;
@@ -88,14 +97,43 @@ impl Aligner {
         Ok(words)
     }
 
-    pub(super) fn read_result(&self, outcome: &Packed<Outcome>) -> Alignment {
+    /// Fills in a job's mode and band, where the hardware takes them.
+    pub(super) fn set_limits<T: Bundle>(
+        &self,
+        word: &mut Packed<T>,
+        fields: fn(&T) -> (Option<FreeEnds>, Option<Diagonals>),
+        ends: Ends,
+        band: Option<Band>,
+    ) -> Result<(), Misfit> {
+        for (side, slack) in [ends.start, ends.end].into_iter().enumerate() {
+            let free = |job: &T| fields(job).0.map(|mode| [mode.start, mode.end][side]);
+            let free = |job: &T| free(job).expect("the mode is given at run time");
+            if self.runtime_mode {
+                word.set(|job| free(job).target, slack >= Slack::Target)?;
+                word.set(|job| free(job).query, slack >= Slack::Either)?;
+                word.set(|job| free(job).both, slack == Slack::Both)?;
+            }
+        }
+        if let Some(Band { below, above }) = band {
+            let diagonals = |job: &T| fields(job).1.expect("the hardware has a band");
+            word.set(|job| diagonals(job).below, below as u64)?;
+            word.set(|job| diagonals(job).above, above as u64)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_result<T: Bundle>(
+        &self,
+        word: &Packed<T>,
+        outcome: fn(&T) -> Outcome,
+    ) -> Alignment {
         let score = if self.is_local() {
-            outcome.get(|outcome| outcome.score) as i64
+            word.get(|word| outcome(word).score) as i64
         } else {
-            outcome.get_signed(|outcome| outcome.score.as_signed())
+            word.get_signed(|word| outcome(word).score.as_signed())
         };
-        let query_end = outcome.get(|outcome| outcome.query_end);
-        let target_end = outcome.get(|outcome| outcome.target_end);
+        let query_end = word.get(|word| outcome(word).query_end);
+        let target_end = word.get(|word| outcome(word).target_end);
         Alignment::ending(score, query_end as usize, target_end as usize)
     }
 }

@@ -8,6 +8,7 @@ mod error;
 mod ports;
 mod route;
 mod sim;
+mod usage;
 
 use gatesmith_dsl::BigUint;
 
@@ -18,6 +19,7 @@ use error::Result;
 pub(crate) use ports::{DesignPort, PayloadPart};
 pub(crate) use route::Route;
 pub use sim::SimLink;
+pub use usage::{Connection, Usage};
 
 /// A way to a design. Each call carries a batch, so that a slow transport makes few trips.
 ///
@@ -90,6 +92,11 @@ pub trait Link {
     /// The most bytes that cost less to fetch than to avoid with a second run of the design.
     fn cheap_bytes(&self) -> u64 {
         0
+    }
+
+    /// What the design has used since its reset, if the link counts that.
+    fn usage(&self) -> Option<Usage> {
+        None
     }
 
     /// The error for a design that has misbehaved. A simulation adds the cycle.
@@ -193,6 +200,10 @@ impl<L: Link + ?Sized> Link for &mut L {
 
     fn cheap_bytes(&self) -> u64 {
         (**self).cheap_bytes()
+    }
+
+    fn usage(&self) -> Option<Usage> {
+        (**self).usage()
     }
 
     fn fault(&self, message: &str) -> LinkError {

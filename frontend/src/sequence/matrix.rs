@@ -10,6 +10,42 @@ const MOST_BYTES: usize = 1 << 20;
 /// A spreadsheet writes commas or semicolons, and may quote its cells.
 const SEPARATORS: [char; 5] = [' ', '\t', ',', ';', '"'];
 
+pub(super) const AMINO_ACIDS: &[u8] = b"ARNDCQEGHILKMFPSTWYV";
+/// Henikoff and Henikoff's (1992), up to the diagonal: those letters, and then NCBI's B, J, Z, X and *.
+const BLOSUM62: [&[i8]; 25] = [
+    &[4],
+    &[-1, 5],
+    &[-2, 0, 6],
+    &[-2, -2, 1, 6],
+    &[0, -3, -3, -3, 9],
+    &[-1, 1, 0, 0, -3, 5],
+    &[-1, 0, 0, 2, -4, 2, 5],
+    &[0, -2, 0, -1, -3, -2, -2, 6],
+    &[-2, 0, 1, -1, -3, 0, 0, -2, 8],
+    &[-1, -3, -3, -3, -1, -3, -3, -4, -3, 4],
+    &[-1, -2, -3, -4, -1, -2, -3, -4, -3, 2, 4],
+    &[-1, 2, 0, -1, -3, 1, 1, -2, -1, -3, -2, 5],
+    &[-1, -1, -2, -3, -1, 0, -2, -3, -2, 1, 2, -1, 5],
+    &[-2, -3, -3, -3, -2, -3, -3, -3, -1, 0, 0, -3, 0, 6],
+    &[-1, -2, -2, -1, -3, -1, -1, -2, -2, -3, -3, -1, -2, -4, 7],
+    &[1, -1, 1, 0, -1, 0, 0, 0, -1, -2, -2, 0, -1, -2, -1, 4],
+    &[0, -1, 0, -1, -1, -1, -1, -2, -2, -1, -1, -1, -1, -2, -1, 1, 5],
+    &[-3, -3, -4, -4, -2, -2, -3, -2, -2, -3, -2, -3, -1, 1, -4, -3, -2, 11],
+    &[-2, -2, -2, -3, -2, -1, -2, -3, 2, -1, -1, -2, -1, 3, -3, -2, -2, 2, 7],
+    &[0, -3, -3, -3, -1, -2, -2, -3, -3, 3, 1, -2, 1, -1, -2, -2, 0, -3, -1, 4],
+    &[-2, -1, 4, 4, -3, 0, 1, -1, 0, -3, -4, 0, -3, -3, -2, 0, -1, -4, -3, -3, 4],
+    &[-1, -2, -3, -3, -1, -2, -3, -4, -3, 3, 3, -3, 2, 0, -3, -2, -1, -2, -1, 2, -3, 3],
+    &[-1, 0, 0, 1, -3, 4, 4, -2, 0, -3, -3, 1, -1, -3, -1, 0, -1, -2, -2, -2, 0, -3, 4],
+    &[
+        -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1,
+        -1,
+    ],
+    &[
+        -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4,
+        -4, 1,
+    ],
+];
+
 /// A score for each pair of letters. A row is a query's letter, and a column a target's.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Matrix {
@@ -18,6 +54,23 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    /// BLOSUM62, as BLAST has it.
+    pub fn blosum62() -> Self {
+        let letters = [AMINO_ACIDS, b"BJZX*"].concat();
+        let score = |row: usize, column: usize| BLOSUM62[row.max(column)][row.min(column)].into();
+        let row = |row| (0..letters.len()).map(|column| score(row, column)).collect();
+        Self { rows: (0..letters.len()).map(row).collect(), letters }
+    }
+
+    /// Reads a file, or gives [`blosum62`](Self::blosum62) for that name if there is no such file.
+    pub fn find(name: impl AsRef<Path>) -> Result<Self> {
+        let path = name.as_ref();
+        match path.as_os_str().eq_ignore_ascii_case("BLOSUM62") && !path.exists() {
+            true => Ok(Self::blosum62()),
+            false => Self::read(path),
+        }
+    }
+
     /// Reads a file in NCBI's format.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();

@@ -2,8 +2,14 @@
 
 mod matrix;
 mod records;
+#[doc(hidden)]
+pub mod seeds;
+mod statistics;
+mod strand;
 mod text;
 
 pub use crate::Error;
 pub use matrix::Matrix;
 pub use records::Sequence;
+pub use statistics::{Database, Statistics};
+pub use strand::Strand;

@@ -1,12 +1,16 @@
 //! FASTA and FASTQ.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::path::Path;
+
+use gatesmith_tools::FileError;
 
 use super::text::{self, Line, Lines};
 use crate::error::{Error, Result};
 
 const MOST_BYTES: usize = 1 << 30;
+/// Several times the longest human chromosome.
+const MOST_LETTERS: usize = 1 << 30;
 const MOST_RECORDS: usize = 1 << 24;
 
 /// A record of a FASTA or FASTQ file.
@@ -31,14 +35,25 @@ impl Sequence {
 
     /// The same records one at a time, for a file that need not fit in memory. An error is the last.
     pub fn read_each(path: &Path) -> Result<impl Iterator<Item = Result<Self>> + Send + use<>> {
-        let records = Reader::records(text::open(path, MOST_BYTES)?);
+        let records = Reader::records(text::open(path, MOST_BYTES)?, MOST_RECORDS);
         let path = path.to_owned();
         Ok(records.map(move |record| record.map_err(|error| error.in_file(&path))))
     }
 
+    /// The same from a source of any length, such as a pipe. Its errors call it `name`.
+    pub fn read_stream<R: Read + Send + 'static>(
+        source: R,
+        name: &Path,
+    ) -> Result<impl Iterator<Item = Result<Self>> + Send + use<R>> {
+        let text = text::decode(source, usize::MAX / 2).map_err(FileError::at(name));
+        let records = Reader::records(text.map_err(Error::unreadable)?, usize::MAX);
+        let name = name.to_owned();
+        Ok(records.map(move |record| record.map_err(|error| error.in_file(&name))))
+    }
+
     /// Every record of FASTA or FASTQ text. There must be at least one.
     pub fn parse_all(text: &str) -> Result<Vec<Self>> {
-        Reader::records(text.as_bytes()).collect()
+        Reader::records(text.as_bytes(), MOST_RECORDS).collect()
     }
 }
 
@@ -47,11 +62,12 @@ struct Reader<R> {
     lines: Lines<R>,
     is_fastq: bool,
     count: usize,
+    most: usize,
 }
 
 impl<R: BufRead> Reader<R> {
-    fn records(source: R) -> impl Iterator<Item = Result<Sequence>> {
-        let mut reader = Self { lines: Lines::new(source), is_fastq: false, count: 0 };
+    fn records(source: R, most: usize) -> impl Iterator<Item = Result<Sequence>> {
+        let mut reader = Self { lines: Lines::new(source), is_fastq: false, count: 0, most };
         let mut has_ended = false;
         std::iter::from_fn(move || {
             let record = if has_ended { None } else { reader.record().transpose() };
@@ -67,7 +83,7 @@ impl<R: BufRead> Reader<R> {
         };
         self.is_fastq |= self.count == 0 && header.starts_with('@');
         self.count += 1;
-        if self.count > MOST_RECORDS {
+        if self.count > self.most {
             let cause = format!("a file holds at most {MOST_RECORDS} records; split it");
             return Err(Error::at_line(line, cause));
         }
@@ -89,6 +105,9 @@ impl<R: BufRead> Reader<R> {
             })?;
             for run in line.text.split_whitespace() {
                 letters.extend(run.as_bytes());
+            }
+            if letters.len() > MOST_LETTERS {
+                return Err(line.error(format!("a record holds at most {MOST_LETTERS} letters")));
             }
         }
         letters.make_ascii_uppercase();

@@ -16,19 +16,25 @@ const LONGEST_LINE: usize = 256 << 20;
 
 /// The text of a file of at most `most` bytes, both before and after it is unpacked.
 pub(crate) fn open(path: &Path, most: usize) -> Result<Box<dyn BufRead + Send>> {
-    let open = || -> io::Result<Box<dyn Read + Send>> {
-        let mut file = at_most(File::open(path)?, most);
-        let mut start = Vec::new();
-        file.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut start)?;
-        let is_gzip = start == GZIP_MAGIC;
-        let file = io::Cursor::new(start).chain(file);
-        Ok(if is_gzip {
-            Box::new(at_most(MultiGzDecoder::new(file), most))
-        } else {
-            Box::new(file)
-        })
+    let opened = File::open(path).and_then(|file| decode(file, most));
+    opened.map_err(FileError::at(path)).map_err(Error::unreadable)
+}
+
+/// The same from any source.
+pub(crate) fn decode(
+    source: impl Read + Send + 'static,
+    most: usize,
+) -> io::Result<Box<dyn BufRead + Send>> {
+    let mut source = at_most(source, most);
+    let mut start = Vec::new();
+    source.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut start)?;
+    let is_gzip = start == GZIP_MAGIC;
+    let source = io::Cursor::new(start).chain(source);
+    let bytes: Box<dyn Read + Send> = if is_gzip {
+        Box::new(at_most(MultiGzDecoder::new(source), most))
+    } else {
+        Box::new(source)
     };
-    let bytes = open().map_err(FileError::at(path)).map_err(Error::unreadable)?;
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     Ok(Box::new(BufReader::new(text)))
 }

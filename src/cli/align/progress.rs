@@ -28,6 +28,14 @@ impl Progress {
         self.bar.reset();
     }
 
+    /// For work of unknown length: says how many `things` are done.
+    pub(crate) fn count(&self, things: &str, done: usize) {
+        let style = ProgressStyle::with_template("{spinner} {pos} {msg} ({elapsed})");
+        self.bar.set_style(style.expect("the template is valid"));
+        self.bar.set_message(things.to_owned());
+        self.bar.inc(done as u64);
+    }
+
     /// Does `work`, which should take `cycles`.
     pub(crate) fn batch<R>(&self, cycles: u64, work: impl FnOnce() -> R) -> R {
         self.limit.set(self.limit.get() + cycles);

@@ -8,9 +8,11 @@ use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use gatesmith_tools::{FileError, Location};
+use gatesmith_tools::FileError;
 use tempfile::SpooledTempFile;
 
+use super::input::{self, Records};
+use super::tabular::Named;
 use crate::sequence::Sequence;
 use crate::{Error, Result};
 
@@ -34,6 +36,10 @@ impl<'a> Record<'a> {
         Self { id: field(), letters: field(), qualities: field(), line: field() }
     }
 
+    pub(super) fn named(self) -> Named<'a> {
+        Named { id: self.id, length: self.letters.len() }
+    }
+
     fn pack(record: &Sequence, store: &mut impl Write) -> io::Result<()> {
         let qualities = record.qualities.as_deref().unwrap_or_default();
         for field in [record.id.as_bytes(), &record.letters, qualities] {
@@ -55,9 +61,9 @@ pub(crate) struct Summary {
 
 impl Summary {
     /// Reads a file into `store`.
-    fn read(path: &Path, store: &mut impl Write) -> Result<Self> {
+    fn read(path: &Path, records: Records, store: &mut impl Write) -> Result<Self> {
         let mut summary = Self { path: path.to_owned(), ..Self::default() };
-        for record in Sequence::read_each(path)? {
+        for record in records {
             let record = record?;
             *summary.lengths.entry(record.letters.len()).or_default() += 1;
             summary.longest_name = summary.longest_name.max(record.id.chars().count());
@@ -82,9 +88,8 @@ impl Summary {
 
     /// `cause`, with the place of its record.
     pub(crate) fn locate(&self, record: Record, cause: impl Display) -> String {
-        let cause = format!("record {:?}: {cause}", record.id);
-        let line: usize = record.line.parse().expect("`pack` wrote a number");
-        Location::new(&self.path, line).fault(cause).to_string()
+        let line = record.line.parse().expect("`pack` wrote a number");
+        input::locate(&self.path, record.id, line, cause)
     }
 }
 
@@ -99,9 +104,9 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
+    pub(super) fn read(path: &Path, records: Records) -> Result<Self> {
         let mut packed = Vec::new();
-        let summary = Summary::read(path, &mut packed)?;
+        let summary = Summary::read(path, records, &mut packed)?;
         Ok(Self { summary, packed: String::from_utf8(packed).expect("every field is text") })
     }
 
@@ -119,7 +124,7 @@ pub(crate) struct Queries {
 impl Queries {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let mut packed = SpooledTempFile::new(QUERY_BYTES_IN_MEMORY);
-        let summary = Summary::read(path, &mut BufWriter::new(&mut packed))?;
+        let summary = Summary::read(path, input::limited(path)?, &mut BufWriter::new(&mut packed))?;
         Ok(Self { summary, packed: RefCell::new(packed) })
     }
 

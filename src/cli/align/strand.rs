@@ -10,7 +10,7 @@ const WORDS: usize = 1 << (2 * WORD_BASES);
 /// Amino acids that are no IUPAC code of a base.
 const ONLY_IN_PROTEINS: [char; 7] = ['E', 'F', 'I', 'L', 'P', 'Q', '*'];
 
-pub(crate) fn warn(Workload { queries, targets }: &Workload) -> Result<()> {
+pub(crate) fn warn(Workload { queries, targets, .. }: &Workload) -> Result<()> {
     let mut known = vec![false; WORDS];
     for target in targets.records() {
         for word in words(target.letters) {
@@ -30,8 +30,7 @@ pub(crate) fn warn(Workload { queries, targets }: &Workload) -> Result<()> {
     if let Some(first) = first {
         output::warn(format!(
             "only the forward strand is aligned, and {doubtful} of {} queries may lie on the other \
-             or on neither, starting with {first:?}; align their reverse complements too, and \
-             compare the scores",
+             or on neither, starting with {first:?}; add --strand both, or use `gatesmith map`",
             queries.summary.records()
         ));
     }

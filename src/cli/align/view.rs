@@ -1,7 +1,8 @@
 //! An alignment for people to read.
 
-use super::records::Record;
-use crate::designs::align::{Alignment, Operation, Scoring};
+use super::tabular;
+use crate::designs::align::{Operation, Scoring};
+use crate::sequence::Strand;
 
 const COLUMNS_PER_LINE: usize = 60;
 
@@ -33,8 +34,12 @@ impl Row<'_> {
     }
 }
 
-pub(crate) fn show(query: Record, target: Record, found: &Alignment, scoring: &Scoring) -> String {
-    let mut text = format!("{} against {}: score {}", query.id, target.id, found.score);
+pub(super) fn show(pair: tabular::Row, [query, target]: [&[u8]; 2], scoring: &Scoring) -> String {
+    let found = pair.found;
+    let query = pair.strand.of(query);
+    let strand = if pair.strand == Strand::Reverse { "'s reverse complement" } else { "" };
+    let mut text =
+        format!("{}{strand} against {}: score {}", pair.query.id, pair.target.id, found.score);
     let Some(path) = found.path.as_ref().filter(|path| !path.cigar.runs().is_empty()) else {
         return text + ", nothing aligned\n";
     };
@@ -46,9 +51,8 @@ pub(crate) fn show(query: Record, target: Record, found: &Alignment, scoring: &S
     text += &format!(", {same} of {} identical ({percent:.1}%), {gaps} in gaps\n", columns.len());
 
     let row = |label, letters, position, gap| Row { label, letters, position, gap };
-    let mut upper = row("query", query.letters.as_bytes(), path.query_start, Operation::Deletion);
-    let mut lower =
-        row("target", target.letters.as_bytes(), path.target_start, Operation::Insertion);
+    let mut upper = row("query", &query, path.query_start, Operation::Deletion);
+    let mut lower = row("target", target, path.target_start, Operation::Insertion);
     let digits = found.query_end.max(found.target_end).to_string().len();
     let gains =
         |a, b| scoring.code(a).zip(scoring.code(b)).is_some_and(|(a, b)| scoring.score(a, b) > 0);

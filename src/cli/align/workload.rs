@@ -2,29 +2,41 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::rc::Rc;
 
-use super::output;
+use super::machine::Machine;
 use super::progress::Progress;
 use super::records::{Queries, Record, Summary, Targets};
-use crate::designs::align::{AlignError, Aligner, Alignment, Detail, Driver};
-use crate::designs::link::Link;
+use super::{input, output};
+use crate::designs::align::{AlignError, Aligner, Alignment, Detail};
+use crate::sequence::Strand;
 use crate::{Error, Result};
 
-/// The array drains between batches, so they are long; their words are in memory, so not too long.
-const BATCH_CYCLES: u64 = 1 << 18;
+/// An array drains between batches, so they are long; their words are in memory, so not too long.
+/// A query has no more letters than it takes cycles.
+pub(super) const BATCH_CYCLES: u64 = 1 << 18;
 
-/// Takes a query, a target and their alignment, and says whether more are wanted.
-pub(crate) type Each<'a> = &'a mut dyn FnMut(Record, Record, &Alignment) -> Result<ControlFlow<()>>;
+/// The better strand of a query against a target.
+pub(crate) struct Pair<'t> {
+    pub target: Record<'t>,
+    pub strand: Strand,
+    pub found: Alignment,
+}
+
+/// Takes a query and one of its pairs, and says whether more are wanted.
+pub(crate) type Each<'a, 't> = &'a mut dyn FnMut(Record, Pair<'t>) -> Result<ControlFlow<()>>;
 
 pub(crate) struct Workload {
     pub queries: Queries,
     pub targets: Targets,
+    /// Those of each query that are aligned.
+    pub strands: &'static [Strand],
 }
 
 impl Workload {
-    pub(crate) fn read(queries: &Path, targets: &Path) -> Result<Self> {
-        Ok(Self { queries: Queries::read(queries)?, targets: Targets::read(targets)? })
+    pub(crate) fn read(queries: &Path, targets: &Path, strands: &'static [Strand]) -> Result<Self> {
+        input::refuse_stdin_twice([queries, targets])?;
+        let queries = Queries::read(queries)?;
+        Ok(Self { queries, targets: Targets::read(targets, input::limited(targets)?)?, strands })
     }
 
     /// The letters in the longest query and the longest target, and at least one.
@@ -43,10 +55,6 @@ impl Workload {
         self.targets.records().try_for_each(check)
     }
 
-    pub(crate) fn cells(&self) -> u64 {
-        self.queries.summary.letters() * self.targets.summary.letters()
-    }
-
     /// The cycles that finding every end takes.
     pub(crate) fn cycles(&self, aligner: &Aligner) -> u64 {
         let mut cycles = 0;
@@ -55,61 +63,78 @@ impl Workload {
                 cycles += queries * targets * aligner.cycles(query, target);
             }
         }
-        cycles
+        cycles * self.strands.len() as u64
     }
 
     /// Aligns all pairs in file order, and hands them on a batch at a time.
-    pub(crate) fn run(
-        &self,
+    pub(super) fn run<'t>(
+        &'t self,
         aligner: &Aligner,
-        driver: &mut Driver<impl Link>,
+        machine: &mut Machine,
         detail: Detail,
         progress: &Progress,
-        each: Each,
+        each: Each<'_, 't>,
     ) -> Result<()> {
         progress.start(self.cycles(aligner));
+        let most_cycles = BATCH_CYCLES * u64::from(machine.arrays());
+        let mut run = |batch: Batch<'t>| batch.run(self.strands, machine, detail, progress, each);
         let mut batch = Batch::default();
         for packed in self.queries.packed() {
-            let query = Rc::new(packed?);
-            let length = Record::unpack(&query).letters.len();
-            for target in self.targets.records() {
-                batch.cycles += aligner.cycles(length, target.letters.len());
-                batch.pairs.push((Rc::clone(&query), target));
-                if batch.cycles >= BATCH_CYCLES
-                    && std::mem::take(&mut batch).run(driver, detail, progress, each)?.is_break()
-                {
-                    return Ok(());
+            let packed = packed?;
+            let length = Record::unpack(&packed).letters.len();
+            batch.queries.push(packed.clone());
+            for (number, target) in self.targets.records().enumerate() {
+                if batch.cycles >= most_cycles {
+                    let next = Batch { queries: vec![packed.clone()], ..Batch::default() };
+                    if run(std::mem::replace(&mut batch, next))?.is_break() {
+                        return Ok(());
+                    }
                 }
+                let cycles = aligner.cycles(length, target.letters.len());
+                batch.cycles += cycles * self.strands.len() as u64;
+                batch.pairs.push((batch.queries.len() - 1, number, target));
             }
         }
-        batch.run(driver, detail, progress, each).map(drop)
+        run(batch).map(drop)
     }
 }
 
 #[derive(Default)]
-struct Batch<'a> {
-    /// A packed query, and a target.
-    pairs: Vec<(Rc<String>, Record<'a>)>,
+struct Batch<'t> {
+    /// Packed.
+    queries: Vec<String>,
+    /// The number of one of those, and a target with its number.
+    pairs: Vec<(usize, usize, Record<'t>)>,
     cycles: u64,
 }
 
-impl Batch<'_> {
+impl<'t> Batch<'t> {
     fn run(
         self,
-        driver: &mut Driver<impl Link>,
+        strands: &[Strand],
+        machine: &mut Machine,
         detail: Detail,
         progress: &Progress,
-        each: Each,
+        each: Each<'_, 't>,
     ) -> Result<ControlFlow<()>> {
-        let pairs = || self.pairs.iter().map(|(query, target)| (Record::unpack(query), *target));
-        let letters = pairs().map(|(query, target)| (query.letters, target.letters));
-        let letters: Vec<_> = letters.map(|(a, b)| (a.as_bytes(), b.as_bytes())).collect();
-        let align =
-            || driver.align_reporting(&letters, detail, &mut |cycles| progress.tick(cycles));
-        let alignments = progress.batch(self.cycles, align)?;
+        let queries = Vec::from_iter(self.queries.iter().map(|packed| Record::unpack(packed)));
+        let mut letters = Vec::new();
+        for query in &queries {
+            letters.extend(strands.iter().map(|strand| strand.of(query.letters.as_bytes())));
+        }
+        let mut jobs = Vec::new();
+        for &(query, number, target) in &self.pairs {
+            let each_strand = query * strands.len()..(query + 1) * strands.len();
+            jobs.extend(each_strand.map(|query| (query, number, target.letters.as_bytes())));
+        }
+        let align = || machine.align(&letters, &jobs, detail, &mut |cycles| progress.tick(cycles));
+        let mut alignments = progress.batch(self.cycles, align)?.into_iter();
         progress.aside(|| {
-            for ((query, target), found) in pairs().zip(&alignments) {
-                if each(query, target, found)?.is_break() {
+            for &(query, _, target) in &self.pairs {
+                let both = strands.iter().zip(&mut alignments);
+                let better = both.min_by_key(|(_, found)| std::cmp::Reverse(found.score));
+                let (&strand, found) = better.expect("each job has an alignment");
+                if each(queries[query], Pair { target, strand, found })?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }
@@ -119,7 +144,7 @@ impl Batch<'_> {
 }
 
 /// Refuses a record that `encode` does, and warns of the file's first letter that is not scored.
-fn checker(
+pub(super) fn checker(
     file: &Summary,
     aligner: &Aligner,
     encode: fn(&Aligner, &[u8]) -> Result<Vec<u8>, AlignError>,

@@ -6,7 +6,7 @@ use super::carrier::{bytes_of, words_of};
 use super::waiting::SPARE_CYCLES;
 use super::{AcceleratorLink, Access, Carrier, Result, Ring};
 use crate::accelerator::DESIGN_REGISTERS;
-use crate::link::{DesignPort, Endpoint, Link, LinkError, Wait};
+use crate::link::{DesignPort, Endpoint, Link, LinkError, Usage, Wait};
 use crate::memory::WORD_BITS;
 use crate::registers::{Field, WORD_BYTES};
 
@@ -203,6 +203,7 @@ impl<C: Carrier> Link for AcceleratorLink<C> {
 
     fn write_memory(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
         let start = self.design_memory(address, bytes.len())?;
+        self.memory_usage.bytes_written += bytes.len() as u64;
         let end = address + bytes.len() as u64;
         // Whole words are written, from the start of a beat.
         let head_bytes = self.head_bytes(address);
@@ -218,9 +219,21 @@ impl<C: Carrier> Link for AcceleratorLink<C> {
         if count == 0 {
             return Ok(Vec::new());
         }
+        self.memory_usage.bytes_read += count as u64;
         let skipped = self.head_bytes(address);
         let read = Access::ReadMemory(start - skipped as u64, (skipped + count).div_ceil(4));
         Ok(bytes_of(&self.exchange(vec![read])?)[skipped..][..count].to_vec())
+    }
+
+    fn usage(&self) -> Option<Usage> {
+        let mut usage = Usage { cycles: self.cycles, ..self.memory_usage };
+        for (ring, stream) in self.rings.iter().zip(&self.outline.ports.streams) {
+            match stream.to_design {
+                true => usage.bytes_written += ring.moved(),
+                false => usage.bytes_read += ring.moved(),
+            }
+        }
+        Some(usage)
     }
 
     fn fault(&self, message: &str) -> LinkError {

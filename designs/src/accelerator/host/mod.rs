@@ -12,7 +12,7 @@ use gatesmith_tools::note;
 
 use super::registers::KIND;
 use super::{Accelerator, Outline};
-use crate::link::LinkError;
+use crate::link::{LinkError, Usage};
 use crate::registers::{Field, WORD_BYTES};
 pub use carrier::{Access, Carrier};
 use layout::Layout;
@@ -37,6 +37,8 @@ pub struct AcceleratorLink<C> {
     status: Status,
     /// Since the reset, as of the last poll.
     cycles: u64,
+    /// The bytes of the design's memory that the host has moved since the reset.
+    memory_usage: Usage,
     /// What interrupts, besides a fault.
     enabled_event: Option<Field>,
     /// An error has left the host and the accelerator unsure of each other.
@@ -64,6 +66,7 @@ impl<C: Carrier> AcceleratorLink<C> {
             rings: Vec::new(),
             status,
             cycles: 0,
+            memory_usage: Usage::default(),
             enabled_event: None,
             needs_reset: true,
         };
@@ -118,6 +121,7 @@ impl<C: Carrier> AcceleratorLink<C> {
 
         self.rings = self.layout.rings(&self.outline);
         self.cycles = 0;
+        self.memory_usage = Usage::default();
         self.enabled_event = None;
         self.needs_reset = false;
         let Layout { dma, memory, .. } = self.layout.clone();

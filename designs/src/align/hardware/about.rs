@@ -3,12 +3,15 @@
 //! A host tells bitstreams apart by this text and the ports' widths, so it holds everything else
 //! that a result depends on.
 
-use crate::align::{Aligner, Substitution};
+use crate::align::{Aligner, LongGap, Substitution};
 
 impl Aligner {
     pub(super) fn describe(&self) -> String {
         let Self { pes, max_query, max_target, scoring, .. } = self;
-        let mode = format!("{:?}", scoring.mode).to_lowercase();
+        let mode = match self.runtime_mode {
+            true => "any kind of".to_owned(),
+            false => format!("{:?}", scoring.mode).to_lowercase(),
+        };
         let size = self.alphabet_size();
         let letter_bits = self.widths.letter;
         let alphabet = String::from_utf8_lossy(&scoring.alphabet()[..size.into()]);
@@ -28,8 +31,19 @@ impl Aligner {
         format!(
             "A systolic array of {pes} PEs for {mode} alignment of up to {max_query} letters \
              against {max_target}.\nA letter is {letter_bits} bits, which count from 0 through \
-             {letters}.\nScores {scores}"
+             {letters}.\nScores {scores}{}",
+            self.options_in_words()
         )
+    }
+
+    fn options_in_words(&self) -> String {
+        let long_gap = self.scoring.long_gap.filter(|_| self.runtime_limit.is_none());
+        let long_gap = long_gap.map(|LongGap { open, extend }| {
+            format!("\nA gap may instead be -{open} to open, and -{extend} to extend.")
+        });
+        let band = self.band.map(|_| "\nEach job has a band.".to_owned());
+        let x_drop = self.x_drop.map(|most| format!("\nThe X-drop is {most}."));
+        [long_gap, band, x_drop].into_iter().flatten().collect()
     }
 }
 

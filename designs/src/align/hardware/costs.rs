@@ -3,7 +3,7 @@
 use gatesmith_dsl::BigUint;
 use gatesmith_dsl::prelude::*;
 
-use super::{AlignerIo, Job};
+use super::{AlignerIo, Job, LongCosts};
 use crate::align::Aligner;
 
 /// The inputs that every part of the array has.
@@ -35,13 +35,15 @@ pub(crate) struct Costs {
     pub discount: Sig,
     /// The raised scores of a match and, above it, of a mismatch.
     pub bases: Sig,
+    pub long: Option<LongCosts>,
 }
 
 impl Costs {
     fn shape(aligner: &Aligner) -> Self {
         let widths = aligner.widths;
         let bases = bits(if aligner.has_matrix() { 0 } else { 2 * widths.step });
-        Self { open: bits(widths.step), discount: bits(widths.discount), bases }
+        let long = LongCosts::shape(aligner);
+        Self { open: bits(widths.step), discount: bits(widths.discount), bases, long }
     }
 
     fn fixed(aligner: &Aligner) -> Self {
@@ -49,7 +51,13 @@ impl Costs {
         let shape = Self::shape(aligner);
         let bases =
             if aligner.has_matrix() { BigUint::ZERO } else { aligner.packed_rows().remove(0) };
+        let long_gap = scoring.long_gap_or_usual();
+        let long = shape.long.map(|long| LongCosts {
+            surcharge: lit(long_gap.open - scoring.gap_open, long.surcharge.width()),
+            discount: lit(scoring.gap_open - long_gap.extend, long.discount.width()),
+        });
         Self {
+            long,
             open: lit(scoring.gap_open, shape.open.width()),
             discount: lit(scoring.gap_open - scoring.gap_extend, shape.discount.width()),
             bases: lit(bases, shape.bases.width()),
@@ -61,6 +69,16 @@ impl Costs {
         self.discount.extend(self.open.width())
     }
 
+    /// The steps of a gap along a border: a letter in each cycle that `moves`.
+    #[named]
+    pub(crate) fn ramp(&self, m: &Module, is_first: Sig, moves: Sig) -> Sig {
+        let Some(long) = self.long else { return is_first.mux(0, self.extension()) };
+        let saving = (long.discount - self.discount).extend(long.surcharge.width());
+        let unpaid = m.reg(long.surcharge).enable(moves);
+        unpaid.next(is_first.mux(long.surcharge, excess(unpaid, saving)));
+        is_first.mux(0, self.extension() + excess(saving, unpaid).resize(self.open.width()))
+    }
+
     /// How far the score falls over `step`.
     pub(crate) fn fall(&self, step: Sig) -> Signed {
         self.open.widening_sub(step)
@@ -70,6 +88,12 @@ impl Costs {
     pub(crate) fn zero(&self) -> Sig {
         self.open << 1
     }
+}
+
+/// How far `value` is above `level`, or zero.
+pub(crate) fn excess(value: Sig, level: Sig) -> Sig {
+    let difference = value.widening_sub(level);
+    difference.is_negative().mux(0, difference.as_unsigned().truncate(value.width()))
 }
 
 pub(crate) struct ScoreStore {
@@ -100,6 +124,7 @@ impl ScoreStore {
         let open = m.reg(words.data.open);
         let discount = m.reg(shape.discount);
         let bases = m.reg(shape.bases);
+        let long = m.reg(shape.long);
         let row = m.reg(upto(last_row)).reset(0);
         let is_loaded = m.reg(bit()).reset(0);
         let waits = io.job.data.load_scores & !is_loaded;
@@ -107,6 +132,7 @@ impl ScoreStore {
         m.when(words.fire(), || {
             open.next(words.data.open);
             discount.next(words.data.discount);
+            long.next(words.data.long);
             match matrix {
                 Some(matrix) => matrix.write(row, words.data.row),
                 None => bases.next(words.data.row),
@@ -117,7 +143,7 @@ impl ScoreStore {
         m.when(io.job.fire(), || is_loaded.next(0));
         let jobs = Stream::new(io.job.data, io.job.valid & !waits);
         io.job.ready.drive(jobs.ready & !waits);
-        let costs = Costs { open: open.extend(shape.open.width()), discount, bases };
+        let costs = Costs { open: open.extend(shape.open.width()), discount, bases, long };
         (Self { loaded: Some(costs), matrix }, jobs)
     }
 

@@ -10,23 +10,28 @@
 mod about;
 mod collector;
 mod costs;
+mod edge;
+mod ends;
 mod feeder;
 mod pe;
 mod ports;
+mod stripe;
 mod top_row;
 mod unpacker;
 
 use gatesmith_dsl::prelude::*;
 
 pub(super) use feeder::PASS_LATENCY;
-pub(super) use pe::Source;
-pub use ports::{AlignerIo, DirectionWord, Job, Outcome, ScoreWord};
+pub(crate) use pe::Source;
+pub use ports::{
+    AlignerIo, Diagonals, DirectionWord, FreeEnd, FreeEnds, Job, LongCosts, Outcome, ScoreWord,
+};
 
 use super::{Aligner, Substitution};
 use collector::Collector;
 use costs::ScoreStore;
 use feeder::{Feeder, FeederIo};
-use pe::{Height, Pe};
+use pe::{Border, Height, Pe};
 use top_row::TopRow;
 
 /// The cycles from a column's issue to its direction leaving the first PE.
@@ -69,10 +74,14 @@ impl Design for Aligner {
         let next_blank = m.delay(feeder.blank).enable(advance).reset(1);
         let bus_key = scores.key(m, next_letter, next_blank, advance);
         let bus_blank = m.delay(next_blank).enable(advance);
+        let bus_border = feeder.border.map(|border| follow_header(m, border, advance));
+        feeder.dropped.drive(collector.dropped);
 
         top_row.shared.drive(shared);
         top_row.issue.drive(feeder.issue);
         top_row.is_first_pass.drive(feeder.pass.is_first);
+        top_row.mode.drive(feeder.pass.mode);
+        top_row.base.drive(collector.base);
         top_row.last_row.drive(collector.last_row);
 
         let mut link = top_row.below;
@@ -82,9 +91,12 @@ impl Design for Aligner {
             pe.shared.drive(shared);
             pe.bus_key.drive(bus_key);
             pe.bus_blank.drive(bus_blank);
-            // Only the query's first letter opens a gap down the left border.
-            let opens_gap = if index == 0 { feeder.pass.is_first } else { lit(0, 1) };
-            pe.is_first_row.drive(pe.is_first_row.map(|_| opens_gap));
+            pe.bus_border.drive(bus_border);
+            let is_first_row = match index {
+                0 if !self.is_general() => feeder.pass.is_first,
+                _ => lit(u8::from(index == 0), 1),
+            };
+            pe.is_first_row.drive(pe.is_first_row.map(|_| is_first_row));
             pe.row.drive(pe.row.map(|row| lit(index + 1, row.width())));
             pe.above.drive(link);
             link = pe.below;
@@ -128,6 +140,14 @@ impl Aligner {
             port.assert_rules("directions");
         }
     }
+}
+
+/// Holds each part of a row's border back until its PE takes it.
+#[named]
+fn follow_header(m: &Module, border: Border, advance: Sig) -> Border {
+    let early = m.delay((border.step, border.outside)).enable(advance);
+    let (step, outside) = m.delay(early).enable(advance);
+    Border { step: m.delay(step).enable(advance), outside, floors: border.floors }
 }
 
 /// Offers the `cells` of each cycle in which some PE works on a traced job.

@@ -4,9 +4,11 @@ use gatesmith_dsl::prelude::*;
 
 use super::collector::Cell;
 use super::costs::Shared;
-use super::feeder::Issue;
-use super::pe::{Edge, Height, Link};
-use crate::align::{Aligner, Mode};
+use super::edge::Edge;
+use super::feeder::{Issue, Pass};
+use super::pe::{Height, Link};
+use super::{FreeEnds, ends};
+use crate::align::Aligner;
 
 #[derive(Debug, Clone, Copy, Bundle)]
 pub(crate) struct TopRowIo {
@@ -17,6 +19,11 @@ pub(crate) struct TopRowIo {
     pub issue: Issue,
     #[input]
     pub is_first_pass: Sig,
+    #[input]
+    pub mode: Option<FreeEnds>,
+    /// The depth at which a later pass's header starts.
+    #[input]
+    pub base: Option<Signed>,
     /// What leaves the last PE.
     #[input]
     pub last_row: Option<Cell>,
@@ -40,6 +47,8 @@ impl Design for TopRow<'_> {
             shared: Shared::shape(self.aligner),
             issue: Issue::shape(self.aligner),
             is_first_pass: bit(),
+            mode: Pass::shape(self.aligner).mode,
+            base: ends::base_shape(self.aligner),
             last_row: Cell::shape(self.aligner),
             below: Link::shape(self.aligner),
         }
@@ -54,11 +63,13 @@ impl Design for TopRow<'_> {
         let header = m.delay(early_header).enable(advance).reset(0);
         let after_header = m.delay(header).enable(advance);
         let fresh_letter = m.delay(issue.letter).enable(advance);
-        let step = match self.aligner.scoring.mode {
-            Mode::Global => header.mux(0, costs.extension()),
-            Mode::Local | Mode::Semiglobal => costs.open,
-        };
-        let border = (fresh_letter, Edge { step, discount: lit(0, self.aligner.widths.discount) });
+        let is_beyond = m.delay(issue.is_beyond).enable(advance);
+        let early_outside = m.delay(is_beyond).enable(advance);
+        let outside = m.delay(early_outside).enable(advance);
+        let is_free = FreeEnds::given_or_fixed(io.mode, self.aligner).start.target;
+        let step = is_free.mux::<Sig>(costs.open, costs.ramp(m, header, advance));
+        let step = is_beyond.map_or(step, |is_beyond| is_beyond.mux(0, step));
+        let border = (fresh_letter, Edge::of_border(self.aligner, step));
 
         // The target's letters are kept too, so that further passes need no input.
         let (early_letter, early_edge) = io.last_row.map_or(border, |cell| {
@@ -79,13 +90,15 @@ impl Design for TopRow<'_> {
         let height = io.below.height.map(|shape| {
             let zero = costs.zero().resize(shape.depth.width()).as_signed();
             let depth = m.reg(zero).enable(advance);
-            depth.next(after_header.mux(zero, depth + costs.fall(edge.step).resize(zero.width())));
+            let start = io.base.map_or(zero, |base| io.is_first_pass.mux(zero, base));
+            depth.next(after_header.mux(start, depth + costs.fall(edge.step).resize(zero.width())));
+            let is_level = !self.aligner.has_passes() && !self.aligner.is_general();
             Height {
-                depth: if self.aligner.has_passes() { depth } else { zero },
+                depth: if is_level { zero } else { depth },
                 deficit: lit(0, shape.deficit.width()),
                 row: lit(0, shape.row.width()),
             }
         });
-        io.below.drive(Link { header, letter, edge, height });
+        io.below.drive(Link { header, letter, outside, edge, height });
     }
 }

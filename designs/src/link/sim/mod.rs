@@ -5,7 +5,7 @@ mod streams;
 use gatesmith_dsl::{BigUint, Bundle, Sig};
 use gatesmith_sim::Sim;
 
-use super::{Endpoint, Link, LinkError, Result, Wait};
+use super::{Endpoint, Link, LinkError, Result, Usage, Wait};
 use crate::bus::BusHost;
 use crate::memory::{AxiResponder, Backdoor};
 use streams::{Stopwatch, Streams};
@@ -31,6 +31,8 @@ pub struct SimLink<'a> {
     /// How many times longer than usual the pauses can make a wait.
     slowdown: f64,
     unreported_cycles: u64,
+    /// What loading and fetching the memory took.
+    memory_usage: Usage,
 }
 
 enum Memory {
@@ -54,6 +56,7 @@ impl<'a> SimLink<'a> {
             busy_until: 0,
             slowdown: 1.0,
             unreported_cycles: 0,
+            memory_usage: Usage::default(),
         }
     }
 
@@ -249,15 +252,19 @@ impl Link for SimLink<'_> {
     }
 
     fn write_memory(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
+        let start = self.sim.cycles();
         match &mut self.memory {
             Some(Memory::Model(backdoor)) => backdoor.load(self.sim, address, bytes)?,
             Some(Memory::Played(responder)) => responder.memory.store(address, bytes),
             None => return Err(LinkError::unreachable(self, "memory")),
         }
+        self.memory_usage.cycles += self.sim.cycles() - start;
+        self.memory_usage.bytes_written += bytes.len() as u64;
         Ok(())
     }
 
     fn read_memory(&mut self, address: u64, count: usize) -> Result<Vec<u8>> {
+        self.memory_usage.bytes_read += count as u64;
         match &self.memory {
             Some(Memory::Model(backdoor)) => Ok(backdoor.dump(self.sim, address, count)?),
             Some(Memory::Played(responder)) => Ok(responder.memory.fetch(address, count as u64)),
@@ -278,6 +285,17 @@ impl Link for SimLink<'_> {
 
     fn cheap_bytes(&self) -> u64 {
         CHEAP_BYTES
+    }
+
+    fn usage(&self) -> Option<Usage> {
+        let Streams { inputs, outputs } = &self.streams;
+        let sent = inputs.iter().map(|end| self.sim.moved(end.driver) * end.slot_bytes());
+        let taken = outputs.iter().map(|end| self.sim.moved(end.driver) * end.slot_bytes());
+        Some(Usage {
+            cycles: self.cycles() - self.memory_usage.cycles,
+            bytes_written: self.memory_usage.bytes_written + sent.sum::<u64>(),
+            bytes_read: self.memory_usage.bytes_read + taken.sum::<u64>(),
+        })
     }
 
     fn fault(&self, message: &str) -> LinkError {

@@ -23,6 +23,12 @@ impl<D> End<D> {
         Self { name, width, driver, words: 0 }
     }
 
+    /// What a word takes in an accelerator's DMA, on a bus of 64 bits.
+    pub(super) fn slot_bytes(&self) -> u64 {
+        let bytes = u64::from(self.width.div_ceil(8));
+        bytes.next_power_of_two().min(bytes.max(1).next_multiple_of(8))
+    }
+
     pub(super) fn is(&self, stream: Endpoint) -> bool {
         self.name == stream.name && self.width == stream.width
     }

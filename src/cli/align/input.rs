@@ -1,0 +1,93 @@
+//! Sequences from a file or from standard input, a batch at a time.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::path::Path;
+
+use gatesmith_tools::{FileError, Location};
+
+use super::output;
+use crate::sequence::Sequence;
+use crate::{Error, Result};
+
+const BATCH_RECORDS: usize = 1024;
+pub(super) const BATCH_LETTERS: usize = 1 << 18;
+
+pub(super) type Records = Box<dyn Iterator<Item = Result<Sequence>>>;
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call a file.
+pub(super) fn name(path: &Path) -> &Path {
+    if is_stdin(path) { Path::new("standard input") } else { path }
+}
+
+pub(super) fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    match paths.into_iter().filter(|path| is_stdin(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Error::input("standard input, `-`, can stand for only one of the files")),
+    }
+}
+
+/// The records of a file of any length.
+pub(super) fn stream(path: &Path) -> Result<Records> {
+    Ok(if is_stdin(path) {
+        Box::new(Sequence::read_stream(std::io::stdin(), name(path))?.map(|record| Ok(record?)))
+    } else {
+        let file = File::open(path).map_err(FileError::at(path))?;
+        Box::new(Sequence::read_stream(file, path)?.map(|record| Ok(record?)))
+    })
+}
+
+/// Those of a file that is kept whole, and so has a limit.
+pub(super) fn limited(path: &Path) -> Result<Records> {
+    if is_stdin(path) {
+        return stream(path);
+    }
+    Ok(Box::new(Sequence::read_each(path)?.map(|record| Ok(record?))))
+}
+
+/// `cause`, with the place of its record.
+pub(super) fn locate(path: &Path, id: &str, line: usize, cause: impl Display) -> String {
+    Location::new(name(path), line).fault(format!("record {id:?}: {cause}")).to_string()
+}
+
+pub(super) fn refuse(path: &Path, record: &Sequence, cause: impl Display) -> Error {
+    Error::input(locate(path, &record.id, record.line, cause))
+}
+
+/// Hands `items` to `work` in batches, for as long as `is_wanted` or the output has a reader. Those
+/// before an error are done before it is returned.
+pub(super) fn in_batches<T>(
+    items: impl Iterator<Item = Result<T>>,
+    letters: impl Fn(&T) -> usize,
+    is_wanted: bool,
+    mut work: impl FnMut(&[T]) -> Result<()>,
+) -> Result<()> {
+    let mut batch = Vec::new();
+    let mut total = 0;
+    for item in items {
+        let item = item.or_else(|error| work(&batch).and(Err(error)))?;
+        total += letters(&item);
+        batch.push(item);
+        if batch.len() == BATCH_RECORDS || total >= BATCH_LETTERS {
+            work(&std::mem::take(&mut batch))?;
+            total = 0;
+            if output::reader_has_left() && !is_wanted {
+                break;
+            }
+        }
+    }
+    work(&batch)
+}
+
+/// Whether fewer than nine in ten are A, C, G, T, U or N.
+pub(super) fn look_like_amino_acids<'a>(letters: impl Iterator<Item = &'a u8>) -> bool {
+    const SAMPLE: usize = 1 << 20;
+    let (bases, all) = letters.take(SAMPLE).fold((0, 0), |(bases, all), letter| {
+        (bases + usize::from(b"ACGTUN".contains(letter)), all + 1)
+    });
+    10 * bases < 9 * all
+}
