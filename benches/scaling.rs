@@ -45,6 +45,7 @@ const DESIGNS: &[(&str, u32, u32)] = &[
     ("membench --groups N", 25, 250),
     ("membench --atomic --contended --groups N", 25, 250),
     ("aligner --pes N", 409, 4096),
+    ("mapper --pes 16 --arrays N", 3, 30),
     ("aig gates-N.aag", 20_000, 200_000),
     ("aig gates-N.aag --style pipelined", 20_000, 200_000),
     ("aig gates-N.aag --style processor", 20_000, 200_000),

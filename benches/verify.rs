@@ -171,11 +171,12 @@ impl Bench {
     }
 
     /// Of `a.aig` and `b.aig`: the verdict and the time of `cec`, and ours. Where `cec` runs out of
-    /// time, ABC's newer `&cec` is asked whether ours is right.
+    /// time, ABC's newer `&cec` is asked, unless ours is a difference, which has been replayed.
     fn compare(&self, limit: u64) -> Result<[Timed; 2]> {
         let theirs = self.abc_verdict(limit, &format!("cec -n -T {LIMIT_SECONDS}"))?;
         let ours = self.ours("equiv")?;
         let right = match &*theirs.said {
+            "undecided" if ours.said == "different" => ours.said.clone(),
             "undecided" => self.abc_verdict(LIMIT_SECONDS, "&cec")?.said,
             said => said.to_owned(),
         };
@@ -185,7 +186,7 @@ impl Bench {
                 "{right} and {:?}",
                 ours.said
             );
-            eprintln!("not checked: ABC says {right}, and `equiv` {}", ours.said);
+            eprintln!("`cec` says {}, ABC at last {right}, and `equiv` {}", theirs.said, ours.said);
         }
         Ok([theirs, ours])
     }

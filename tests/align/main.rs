@@ -4,12 +4,18 @@
 mod common;
 
 mod board;
+mod choices;
 mod corpus;
 mod emitted;
+mod farms;
 mod files;
 mod formats;
+mod mapping;
+mod options;
 mod pitfalls;
 mod properties;
+mod reads;
+mod searching;
 mod streaming;
 mod support;
 mod throughput;

@@ -2,46 +2,14 @@
 
 use gatesmith::designs::align::{
     AlignError, Aligner, AlignerOptions, Detail, Driver, Input, Mode, Output, Scoring, Simulated,
-    Substitution, Transport,
+    Transport,
 };
 use gatesmith::prelude::*;
-use gatesmith::sequence::Matrix;
 use rand::Rng;
 
-use crate::support::{Letters, Pair, aligner, assert_right, borrowed, drive};
+use crate::support::{Letters, Pair, aligner, assert_right, borrowed, drive, random_scoring};
 
 const MODES: [Mode; 3] = [Mode::Local, Mode::Global, Mode::Semiglobal];
-
-/// Any scores at all: a match may lose, a mismatch gain, a gap be free and a matrix lopsided.
-fn random_scoring(letters: &mut Letters, mode: Mode, matrix_size: Option<usize>) -> Scoring {
-    let rng = &mut letters.rng;
-    let mut scoring = AlignerOptions::default().scoring().unwrap();
-    let most = [1, 3, 7, 15][rng.random_range(..4usize)];
-    let is_usual = rng.random_bool(0.7);
-    scoring.mode = mode;
-    scoring.gap_open = rng.random_range(0..=most as u32);
-    let is_linear = rng.random_bool(0.3);
-    scoring.gap_extend =
-        if is_linear { scoring.gap_open } else { rng.random_range(0..=scoring.gap_open) };
-    let mut score = |same: bool| match (is_usual, same) {
-        (true, true) => rng.random_range(1..=most),
-        (true, false) => rng.random_range(-most..=0),
-        (false, _) => rng.random_range(-most..=most),
-    };
-    scoring.substitution = match matrix_size {
-        None => Substitution::Dna { matched: score(true), mismatched: score(false) },
-        Some(size) => {
-            let names = || "XARNDCQEGHILKMFPSTWYVBZ*".chars().take(size);
-            let mut text: String = names().flat_map(|name| [name, ' ']).collect();
-            for row in names() {
-                text += &format!("\n{row}");
-                text.extend(names().map(|column| format!(" {}", score(row == column))));
-            }
-            Substitution::Matrix(Matrix::parse(&text).unwrap())
-        }
-    };
-    scoring
-}
 
 fn check_random_aligner(seed: u64, mode: Mode, pes: usize) {
     let mut letters = Letters::new(seed);

@@ -6,9 +6,11 @@ use std::process::Output;
 use clap::Parser;
 use gatesmith::Generator;
 use gatesmith::designs::align::{
-    Aligner, AlignerParameters, Alignment, Detail, Driver, Scoring, Simulated, model,
+    Aligner, AlignerOptions, AlignerParameters, Alignment, Detail, Driver, Mode, Scoring,
+    Simulated, Substitution, model,
 };
 use gatesmith::prelude::*;
+use gatesmith::sequence::Matrix;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
@@ -68,6 +70,41 @@ pub(crate) fn assert_right(scoring: &Scoring, pairs: &[Pair], found: &[Alignment
         let worth = (detail == Detail::Path).then_some(found.score);
         assert_eq!(model::rescore(scoring, &query, &target, found), worth, "{found:?} {}", case());
     }
+}
+
+/// Any scores at all: a match may lose, a mismatch gain, a gap be free and a matrix lopsided.
+pub(crate) fn random_scoring(
+    letters: &mut Letters,
+    mode: Mode,
+    matrix_size: Option<usize>,
+) -> Scoring {
+    let rng = &mut letters.rng;
+    let mut scoring = AlignerOptions::default().scoring().unwrap();
+    let most = [1, 3, 7, 15][rng.random_range(..4usize)];
+    let is_usual = rng.random_bool(0.7);
+    scoring.mode = mode;
+    scoring.gap_open = rng.random_range(0..=most as u32);
+    let is_linear = rng.random_bool(0.3);
+    scoring.gap_extend =
+        if is_linear { scoring.gap_open } else { rng.random_range(0..=scoring.gap_open) };
+    let mut score = |same: bool| match (is_usual, same) {
+        (true, true) => rng.random_range(1..=most),
+        (true, false) => rng.random_range(-most..=0),
+        (false, _) => rng.random_range(-most..=most),
+    };
+    scoring.substitution = match matrix_size {
+        None => Substitution::Dna { matched: score(true), mismatched: score(false) },
+        Some(size) => {
+            let names = || "XARNDCQEGHILKMFPSTWYVBZ*".chars().take(size);
+            let mut text: String = names().flat_map(|name| [name, ' ']).collect();
+            for row in names() {
+                text += &format!("\n{row}");
+                text.extend(names().map(|column| format!(" {}", score(row == column))));
+            }
+            Substitution::Matrix(Matrix::parse(&text).unwrap())
+        }
+    };
+    scoring
 }
 
 /// Seeded sequences.
@@ -138,6 +175,32 @@ impl Files {
         Self::new(read("reads.fq"), read("reference.fa"))
     }
 
+    /// Runs any of `gatesmith`'s commands in the folder.
+    pub(crate) fn run(&self, arguments: &str) -> Output {
+        attempt(self.folder.path(), env!("CARGO_BIN_EXE_gatesmith"), arguments.split_whitespace())
+    }
+
+    /// What such a command prints, which must succeed.
+    #[track_caller]
+    pub(crate) fn output(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments}: {}", printed(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// It exits as for bad input, and says `cause`. Returns what it had printed by then.
+    #[track_caller]
+    pub(crate) fn stops(&self, arguments: &str, cause: &str) -> String {
+        let output = self.run(arguments);
+        assert_eq!(output.status.code(), Some(2), "{arguments}: {}", printed(&output));
+        assert!(printed(&output).contains(cause), "{arguments}: {}", printed(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub(crate) fn stats(&self) -> Value {
+        serde_json::from_slice(&std::fs::read(self.folder.path().join("stats")).unwrap()).unwrap()
+    }
+
     pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.folder.path().join(name), contents).unwrap();
     }
@@ -146,8 +209,7 @@ impl Files {
     pub(crate) fn attempt(&self, flags: &str) -> Output {
         let is_placed = flags.contains("--engine") || flags.contains("--port");
         let engine = if is_placed { "" } else { "--engine native" };
-        let arguments = format!("align queries targets {engine} {flags}");
-        attempt(self.folder.path(), env!("CARGO_BIN_EXE_gatesmith"), arguments.split_whitespace())
+        self.run(&format!("align queries targets {engine} {flags}"))
     }
 
     #[track_caller]
@@ -182,4 +244,9 @@ pub(crate) fn summary(row: &Value) -> String {
     let [score, a, b, c, d] = ["score", "query_start", "query_end", "target_start", "target_end"]
         .map(|key| row[key].as_i64().unwrap());
     format!("{score} {a}..{b} {c}..{d} {}", row["cigar"].as_str().unwrap()).trim_end().to_owned()
+}
+
+/// The fields of each line that is no header of SAM's.
+pub(crate) fn fields(text: &str) -> Vec<Vec<&str>> {
+    text.lines().filter(|line| !line.starts_with('@')).map(|it| it.split('\t').collect()).collect()
 }

@@ -112,14 +112,6 @@ impl Widths {
 
         let zero = 2 * bounds.open;
         let step = bounds.gain + 2 * bounds.open;
-        let least_zero = if aligner.runtime_limit.is_some() { 0 } else { zero };
-        // A gap from the highest cell reaches any other of its column. Outside a band, it opens
-        // again at each letter.
-        let deficit = match aligner.band {
-            Some(_) => bounds.open * i64::from(aligner.pes),
-            None if aligner.is_local() => highest.min(bounds.gap(aligner.pes)),
-            None => bounds.gap(aligner.pes),
-        };
         let signed_score = score + u32::from(aligner.is_local() && aligner.is_general());
         let gap_flags = if aligner.has_long_gaps { 4 } else { 2 * u32::from(bounds.discount > 0) };
         Ok(Self {
@@ -130,10 +122,30 @@ impl Widths {
             long_discount: bits_for(bounds.long_discount),
             zero: bits_for(zero),
             entry: bits_for(step - aligner.entry_offset() as i64).max(1),
-            depth: signed_bits_for(highest - least_zero, zero).max(signed_score),
-            deficit: bits_for(deficit),
+            depth: depth_bits(aligner, shorter).max(signed_score),
+            deficit: deficit_bits(aligner, aligner.pes),
             score,
             direction: 2 + gap_flags,
         })
     }
+}
+
+/// For a column of so many `rows` of a pass. A gap from the highest cell reaches any other, and
+/// outside a band it opens again at each letter.
+pub(super) fn deficit_bits(aligner: &Aligner, rows: u32) -> u32 {
+    let bounds = Bounds::of(aligner);
+    let highest = bounds.gain * i64::from(aligner.max_query.min(aligner.max_target));
+    bits_for(match aligner.band {
+        Some(_) => bounds.open * i64::from(rows),
+        None if aligner.is_local() => highest.min(bounds.gap(rows)),
+        None => bounds.gap(rows),
+    })
+}
+
+/// For the local alignment of so many letters.
+pub(super) fn depth_bits(aligner: &Aligner, letters: u32) -> u32 {
+    let bounds = Bounds::of(aligner);
+    let zero = 2 * bounds.open;
+    let least_zero = if aligner.runtime_limit.is_some() { 0 } else { zero };
+    signed_bits_for(bounds.gain * i64::from(letters) - least_zero, zero)
 }

@@ -53,17 +53,18 @@ impl Edge {
     #[named]
     pub(crate) fn carry_on(self, best: Sig, costs: Costs) -> OpenGap {
         let width = self.gap.discount.width();
-        let usual = self.by_gap().widening_add(costs.discount);
-        let Some((gap, costs)) = self.gap.long.zip(costs.long) else {
-            return OpenGap { discount: excess(usual, best).truncate(width), long: None };
+        let Some((gap, long_costs)) = self.gap.long.zip(costs.long) else {
+            let discount = excess(self.by_gap().widening_add(costs.discount), best);
+            return OpenGap { discount: discount.truncate(width), long: None };
         };
-        let reach = self.step.widening_add(gap.discount).widening_add(costs.discount);
-        let long = excess(reach, costs.surcharge);
-        let leads = long.gt(usual.extend(long.width()));
-        let better = leads.mux::<Sig>(long.truncate(usual.width()), usual);
-        let discount = excess(reach, best).truncate(gap.discount.width());
-        let long = Some(OpenLongGap { discount, leads });
-        OpenGap { discount: excess(better, best).truncate(width), long }
+        let usual = self.gap.discount.widening_add(costs.discount);
+        let long = gap.discount.widening_add(long_costs.discount);
+        let surcharged = excess(long, long_costs.surcharge).truncate(usual.width());
+        let leads = surcharged.gt(usual);
+        let left_over = |gain: Sig| excess(self.step.widening_add(gain), best);
+        let discount = left_over(leads.mux(surcharged, usual)).truncate(width);
+        let long = OpenLongGap { discount: left_over(long).truncate(gap.discount.width()), leads };
+        OpenGap { discount, long: Some(long) }
     }
 }
 

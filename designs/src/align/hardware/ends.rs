@@ -67,10 +67,13 @@ pub(crate) fn keep_best(aligner: &Aligner, m: &Module, io: CollectorIo, now: Col
             best.next(0);
             is_tentative.next(!free.both);
         });
-        m.when((takes_peak | takes_last) & (starts_job | is_tentative | is_better), || {
-            best.next((score, row, column));
-            is_tentative.next(at_border & pass.rows.any());
-        });
+        m.when(
+            (takes_peak | takes_last) & (starts_job | is_tentative | is_better & !at_border),
+            || {
+                best.next((score, row, column));
+                is_tentative.next(at_border & pass.rows.any());
+            },
+        );
     });
     let score = best_score.as_unsigned().truncate(aligner.widths.score);
     io.best.drive(Outcome { score, query_end: best_row, target_end: best_column });

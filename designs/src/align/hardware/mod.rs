@@ -27,6 +27,7 @@ pub use ports::{
     AlignerIo, Diagonals, DirectionWord, FreeEnd, FreeEnds, Job, LongCosts, Outcome, ScoreWord,
 };
 
+use super::widths::{deficit_bits, depth_bits};
 use super::{Aligner, Substitution};
 use collector::Collector;
 use costs::ScoreStore;
@@ -100,10 +101,7 @@ impl Design for Aligner {
             pe.row.drive(pe.row.map(|row| lit(index + 1, row.width())));
             pe.above.drive(link);
             link = pe.below;
-            // Left to find these zeros itself, Yosys takes a round of optimisation for each PE.
-            if let Some(Height { row, .. }) = &mut link.height {
-                *row = row.truncate(upto((index + 1).into()).width()).extend(row.width());
-            }
+            link.height = link.height.map(|height| self.narrowed(height, index + 1));
             directions.extend(pe.direction);
         }
 
@@ -128,6 +126,19 @@ impl Design for Aligner {
 }
 
 impl Aligner {
+    /// A height without the bits that so few `rows` cannot reach, which saves their adders. Yosys
+    /// would find only those of `row`, in a round of optimisation for each PE.
+    fn narrowed(&self, height: Height, rows: u32) -> Height {
+        let Height { depth, deficit, row } = height;
+        let starts_at_zero = !self.has_passes() && !self.is_general();
+        let depth_bits = if starts_at_zero { depth_bits(self, rows) } else { depth.width() };
+        Height {
+            depth: depth.resize(depth_bits.min(depth.width())).extend(depth.width()),
+            deficit: deficit.truncate(deficit_bits(self, rows)).extend(deficit.width()),
+            row: row.truncate(upto(rows.into()).width()).extend(row.width()),
+        }
+    }
+
     #[named]
     fn state_rules(&self, m: &Module, io: AlignerIo) {
         m.when(io.job.valid, || {

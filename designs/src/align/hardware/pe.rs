@@ -204,12 +204,14 @@ impl Design for Pe<'_> {
             (None, Some(first)) => header.mux(first.mux::<Sig>(0, costs.extension()), step_down),
             (None, None) => header.mux::<Sig>(costs.open, step_down),
         });
+        // A gap that went on through a cell at the band's edge would start or end outside.
+        let ends_gaps = outside.later | outside.own | outside.earlier;
         let for_right = left.carry_on(best, costs);
-        left.gap.next((header | outside.own | outside.later).mux::<OpenGap>(0, for_right));
+        left.gap.next((header | ends_gaps).mux::<OpenGap>(0, for_right));
         let down = m.reg(above.edge).enable(advance);
         let for_below = above.edge.carry_on(best, costs);
         down.step.next(skips.mux(above.edge.step, best - left.step));
-        down.gap.next((outside.own | outside.earlier).mux::<OpenGap>(0, for_below));
+        down.gap.next(ends_gaps.mux::<OpenGap>(0, for_below));
 
         // The climb is a cycle behind, so there `earlier` is its cell, and `own` the one above.
         let is_topmost = io.is_first_row.unwrap_or(lit(0, 1)) | outside.own & !outside.earlier;

@@ -31,10 +31,11 @@ enum Format {
 #[derive(Args)]
 #[command(override_usage = "gatesmith map [OPTIONS] <READS> [MATES] <REFERENCE>")]
 pub(crate) struct Map {
-    /// The reads, then any second file with their mates, and last the reference: FASTA or FASTQ,
-    /// which may be compressed with gzip; - is standard input
-    #[arg(value_name = "FILE", num_args = 2..=3, required = true)]
-    files: Vec<PathBuf>,
+    /// FASTA or FASTQ, which may be compressed with gzip; - is standard input
+    reads: PathBuf,
+    /// The reads' mates, if they have a file of their own, and then the reference
+    #[arg(value_name = "[MATES] REFERENCE", required = true)]
+    others: Vec<PathBuf>,
     /// Each read is followed by its mate
     #[arg(long)]
     interleaved: bool,
@@ -59,7 +60,8 @@ fn sample(text: &str) -> Result<String, &'static str> {
 
 impl Map {
     pub(crate) fn run(self, output: Output) -> Result<Verdict> {
-        let (reference, files) = self.files.split_last().expect("there are two or three");
+        let (reference, mates) = self.others.split_last().expect("one is required");
+        let files = &[std::slice::from_ref(&self.reads), mates].concat();
         self.check_flags(files, output)?;
         let farm = self.hardware.farm()?;
         let is_sam = !output.json && self.format != Some(Format::Paf);
@@ -92,7 +94,12 @@ impl Map {
     }
 
     fn check_flags(&self, files: &[PathBuf], output: Output) -> Result<()> {
-        input::refuse_stdin_twice(self.files.iter().map(PathBuf::as_path))?;
+        input::refuse_stdin_twice(self.others.iter().chain([&self.reads]).map(PathBuf::as_path))?;
+        if files.len() > 2 {
+            return Err(Error::input(
+                "give the reads, at most one file of mates, and the reference",
+            ));
+        }
         if self.interleaved && files.len() > 1 {
             return Err(Error::input("with --interleaved the mates are in the file of the reads"));
         }
