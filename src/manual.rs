@@ -38,6 +38,8 @@ pages! {
     cosim "../docs/cosim.md",
     opencl "../docs/opencl.md",
     aligner "../docs/aligner.md",
+    farm "../docs/farm.md",
+    mapping "../docs/mapping.md",
     alu "../docs/alu.md",
     memory "../docs/memory.md",
     locks "../docs/locks.md",

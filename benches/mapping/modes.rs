@@ -26,7 +26,7 @@ pub(crate) fn beside_parasail(desk: &Desk) {
     for (flags, function) in [
         ("--mode overlap", "sg"),
         ("--mode overlap --arrays 3", "sg"),
-        ("--mode global --band 3", "nw_banded -k 3"),
+        ("--mode semiglobal --runtime-mode", "sg_dx"),
     ] {
         let scores = "--match 2 --mismatch -3 --gap-open 5 --gap-extend 2";
         let ours = desk.rows(&format!(

@@ -79,7 +79,10 @@ pub(crate) fn compare(desk: &Desk) {
     desk.write("mates", seconds);
     desk.write("long", &simulate(&chromosome, 100, 5000, MANY)[0]);
     let mut sequencer = Sequencer::new(3);
-    desk.write("random", String::from_iter((0..2000).map(|_| fastq("r", &sequencer.bases(150)))));
+    desk.write(
+        "random",
+        String::from_iter((0..2000).map(|it| fastq(&it.to_string(), &sequencer.bases(150)))),
+    );
     desk.run("cp $C/chr3_1M.fa chr3; cp $C/ex1.fa ex1; for it in chr3 ex1; do bwa index $it; done");
 
     println!(

@@ -179,3 +179,22 @@ fn more_arrays_give_the_same_rows_in_fewer_cycles() {
     assert!(3 * figure(&four, "cycles") < figure(&one, "cycles"), "{} {}", four.1, one.1);
     assert!(50 * figure(&one, "link_bytes") < figure(&bare, "link_bytes"), "no direction leaves");
 }
+
+#[test]
+fn a_window_that_was_forgotten_is_refused() {
+    let mut options = AlignerOptions::default();
+    options.pes = 2;
+    let farm = Farm::new(&options, &FarmOptions::default(), 9, 9).unwrap();
+    let mut simulation = SimulatedFarm::start(&farm, &SimOptions::new(Engine::Native), 0).unwrap();
+    let mut driver = FarmDriver::over(&farm, simulation.link().unwrap());
+    let kept = driver.store(b"ACGT").unwrap();
+    driver.keep().unwrap();
+    let old = driver.store(b"ACG").unwrap();
+    assert_eq!(driver.align(&[(old, kept)], Detail::Score).unwrap()[0].score, 6);
+    driver.forget();
+    let new = driver.store(b"TTTT").unwrap();
+    assert!(
+        driver.align(&[(old, kept)], Detail::Score).unwrap_err().to_string().contains("forgotten")
+    );
+    assert_eq!(driver.align(&[(new, kept)], Detail::Score).unwrap()[0].score, 2);
+}

@@ -12,7 +12,7 @@ use crate::sequence::Strand;
 use crate::{Error, Result};
 
 /// An array drains between batches, so they are long; their words are in memory, so not too long.
-/// A query has no more letters than it takes cycles.
+/// A batch has about as many letters of queries at most.
 pub(super) const BATCH_CYCLES: u64 = 1 << 18;
 
 /// The better strand of a query against a target.
@@ -83,8 +83,9 @@ impl Workload {
             let packed = packed?;
             let length = Record::unpack(&packed).letters.len();
             batch.queries.push(packed.clone());
+            batch.letters += length as u64;
             for (number, target) in self.targets.records().enumerate() {
-                if batch.cycles >= most_cycles {
+                if batch.cycles.max(batch.letters) >= most_cycles {
                     let next = Batch { queries: vec![packed.clone()], ..Batch::default() };
                     if run(std::mem::replace(&mut batch, next))?.is_break() {
                         return Ok(());
@@ -106,6 +107,7 @@ struct Batch<'t> {
     /// The number of one of those, and a target with its number.
     pairs: Vec<(usize, usize, Record<'t>)>,
     cycles: u64,
+    letters: u64,
 }
 
 impl<'t> Batch<'t> {

@@ -99,8 +99,8 @@ impl<L: Link> FarmDriver<L> {
         self.store.write(&self.farm, &mut self.link)
     }
 
-    /// Frees the memory of what was stored since the last [`keep`](Self::keep). Those windows must
-    /// not be used again.
+    /// Frees the memory of what was stored since the last [`keep`](Self::keep). Those windows are
+    /// refused from now on.
     pub fn forget(&mut self) {
         self.store.forget();
     }
@@ -146,7 +146,7 @@ impl<L: Link> FarmDriver<L> {
             "with `.no_directions` there is no path; ask for the score alone".to_owned()
         })?;
         require(self.store.holds(task.query) && self.store.holds(task.target), || {
-            "a window has been forgotten, or is another driver's".to_owned()
+            "a window has been forgotten".to_owned()
         })?;
         let limits = [
             (task.query.len(), aligner.max_query, "`.max_query`"),

@@ -14,6 +14,8 @@ const LETTERS_AT_A_TIME: usize = 1 << 20;
 pub struct Window {
     pub(super) start: usize,
     length: usize,
+    /// How often the store had forgotten when they came.
+    era: u64,
 }
 
 impl Window {
@@ -33,7 +35,7 @@ impl Window {
     /// If the range goes past its end.
     pub fn part(self, range: Range<usize>) -> Self {
         assert!(range.start <= range.end && range.end <= self.length, "{range:?} of {self:?}");
-        Self { start: self.start + range.start, length: range.len() }
+        Self { start: self.start + range.start, length: range.len(), ..self }
     }
 }
 
@@ -41,13 +43,15 @@ impl Window {
 #[derive(Default)]
 pub(super) struct Store {
     codes: Vec<u8>,
-    kept: usize,
+    era: u64,
+    /// The era of each `keep`, and the letters that there were then.
+    kept: Vec<(u64, usize)>,
     written: usize,
 }
 
 impl Store {
     pub(super) fn push(&mut self, farm: &Farm, codes: &[u8]) -> Result<Window> {
-        let window = Window { start: self.codes.len(), length: codes.len() };
+        let window = Window { start: self.codes.len(), length: codes.len(), era: self.era };
         let most = (8u64 << ADDRESS_BITS) / u64::from(farm.slot_bits());
         require(((window.start + window.length) as u64) < most, || {
             format!("a farm's memory holds fewer than {most} letters")
@@ -61,16 +65,18 @@ impl Store {
     }
 
     pub(super) fn holds(&self, window: Window) -> bool {
-        window.start + window.length <= self.codes.len()
+        let mut eras = self.kept.iter().copied().chain([(self.era, self.codes.len())]);
+        eras.any(|(era, end)| era == window.era && window.start + window.length <= end)
     }
 
     pub(super) fn keep(&mut self) {
-        self.kept = self.codes.len();
+        self.kept.push((self.era, self.codes.len()));
     }
 
     pub(super) fn forget(&mut self) {
-        self.codes.truncate(self.kept);
-        self.written = self.written.min(self.kept);
+        self.codes.truncate(self.kept.last().map_or(0, |&(_, end)| end));
+        self.written = self.written.min(self.codes.len());
+        self.era += 1;
     }
 
     /// Brings the memory up to date, in whole beats.
