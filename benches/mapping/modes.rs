@@ -39,7 +39,7 @@ pub(crate) fn beside_parasail(desk: &Desk) {
         let equal = ours
             .iter()
             .zip(theirs.lines())
-            .filter(|(row, score)| row["score"].to_string() == *score);
+            .filter(|(row, score)| row["score"].as_i64() == score.parse().ok());
         println!("| `{flags}` | `{function}` | {} | {} |", ours.len(), equal.count());
     }
 }

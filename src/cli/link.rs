@@ -70,7 +70,7 @@ pub(crate) struct LinkFlags {
     timeout: u64,
     /// The board that a kernel is pipelined for, and whose SoC litex-sim simulates: a name, a TOML
     /// file or litex:NAME [default: ulx3s-85f for litex-sim]
-    #[arg(id = "later.board", long = "board", global = true)]
+    #[arg(id = "later.board", long = "board", global = true, value_name = "BOARD")]
     pub board: Option<PathBuf>,
     /// The frequency there [default: the SoC's, or without one the board's]
     #[arg(id = "later.clock_mhz", long = "clock-mhz", global = true, value_name = "MHZ", value_parser = rate)]

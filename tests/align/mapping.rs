@@ -142,6 +142,46 @@ fn a_long_noisy_read_is_aligned_from_end_to_end_and_a_chimera_in_parts() {
 }
 
 #[test]
+fn each_part_of_a_rearranged_read_is_kept() {
+    let genome = Genome::new();
+    let one = &genome.one;
+    let parts = |read: Vec<u8>| {
+        genome.map(fasta("r", &read), "");
+        let paf = genome.files.output(&format!("{MAP} queries targets --format paf"));
+        // An end may go on for a few letters that match by chance.
+        let hundreds = |field: &str| (number(field) + 50) / 100;
+        let part = |line: &Vec<&str>| {
+            format!("{}{}-{} {}", line[4], hundreds(line[7]), hundreds(line[8]), line[11])
+        };
+        Vec::from_iter(fields(&paf).iter().map(part)).join(", ")
+    };
+    assert_eq!(parts([&one[1000..2000], &one[3200..3700]].concat()), "+10-20 60, +32-37 60");
+    let inverted = [&one[1000..1800], &Reverse.of(&one[1800..2100]), &one[2100..2700]].concat();
+    assert_eq!(parts(inverted), "+10-18 60, +21-27 60, -18-21 60");
+    assert_eq!(parts([&one[1000..1200], &one[5000..5100]].concat()), "+10-12 60, +50-51 60");
+}
+
+#[test]
+fn rna_is_written_as_dna_and_samtools_finds_the_same_inserts() {
+    let mut genome = Genome::new();
+    let rna = genome.read("rna", 100..200, Forward, NONE).replace('T', "U");
+    assert_eq!(fields(&genome.map(rna, ""))[0][9].as_bytes(), &genome.one[100..200]);
+
+    let mut reads = String::new();
+    for (name, forward, reverse) in
+        [("passed", 520, 500), ("level", 900, 900), ("outward", 1299, 1200)]
+    {
+        reads += &genome.read(name, reverse..reverse + 100, Reverse, NONE);
+        reads += &genome.read(name, forward..forward + 100, Forward, NONE);
+    }
+    let sam = genome.map(reads, "--interleaved");
+    let inserts = |sam: &str| Vec::from_iter(fields(sam).iter().map(|line| line[8].to_owned()));
+    assert_eq!(inserts(&sam), inserts(&genome.samtools("fixmate -O sam out.sam -")));
+    let flags = Vec::from_iter(fields(&sam).iter().step_by(2).map(|line| line[1]));
+    assert_eq!(flags, ["83", "83", "81"]);
+}
+
+#[test]
 fn mates_place_each_other() {
     let mut genome = Genome::new();
     // No seed survives a wrong base in every twelve.
@@ -224,9 +264,12 @@ fn a_broken_record_is_an_error_after_the_finished_ones() {
     );
     assert_eq!(names(a.clone(), all, "mates", "mates:5: record \"b\": it has no mate"), "aa");
     assert_eq!(
-        names(a.repeat(3), a, "--interleaved", "queries:9: record \"a\": it has no mate"),
+        names(a.repeat(3), a.clone(), "--interleaved", "queries:9: record \"a\": it has no mate"),
         "aa"
     );
+
+    let first = a.replace("@a", "@a/1");
+    assert_eq!(names(first.clone(), first, "mates", "out of step"), "");
 
     files.write("protein", ">p\nMKVLEEFFPQIL\n");
     for (flags, cause) in [

@@ -80,6 +80,10 @@ fn e_values_and_bit_scores_are_blasts() {
         );
     }
     assert!((Statistics::of_bases(2, -3, 7, 2).unwrap().bits(120) - 109.0).abs() < 1.0);
+    let dear = Statistics::of_bases(1, -2, 7, 2).unwrap().bits(60);
+    assert!(
+        (dear - 116.0).abs() < 1.0 && Statistics::of_bases(2, -4, 14, 4).unwrap().bits(120) == dear
+    );
     assert_eq!(Statistics::of_matrix(&Matrix::blosum62(), 30, 1), None);
 }
 
@@ -117,4 +121,10 @@ fn several_arrays_are_kept_busy() {
     let files = Files::new(fasta("q", &query), String::from_iter((0..150).map(subject)));
     files.output("search queries targets --pes 16 --arrays 6 --best 1 --stats stats");
     assert!(files.stats()["pe_use_percent"].as_f64() > Some(90.0), "{}", files.stats());
+}
+
+#[test]
+fn a_primer_with_ambiguous_bases_is_no_protein() {
+    let files = Files::of_pair("GTGYCAGCMGCCGCGGTAAR", "TTTGTGCCAGCAGCCGCGGTAATTT");
+    assert_eq!(rows(&files, "--pes 4")[0]["cigar"], "3=1X4=1X10=");
 }

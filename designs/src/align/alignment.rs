@@ -46,6 +46,22 @@ impl Alignment {
         self.path.iter().flat_map(|path| path.cigar.columns())
     }
 
+    /// Some of its path's runs, as one whose score is still to be found.
+    pub(super) fn stretch(&self, kept: Range<usize>) -> Self {
+        let runs = self.path.as_ref().map_or(&[][..], |path| path.cigar.runs());
+        let (query, target) = self.ranges();
+        let cell_after = |count: usize| {
+            let before = Cigar(runs[..count].to_vec());
+            let pairs = before.count(Operation::Match) + before.count(Operation::Mismatch);
+            let row = query.start + pairs + before.count(Operation::Insertion);
+            (row, target.start + pairs + before.count(Operation::Deletion))
+        };
+        let (query_start, target_start) = cell_after(kept.start);
+        let (query_end, target_end) = cell_after(kept.end);
+        let path = Some(Path { query_start, target_start, cigar: Cigar(runs[kept].to_vec()) });
+        Self { path, ..Self::ending(0, query_end, target_end) }
+    }
+
     /// Alignments that each start where the last ends, as one whose score is still to be found.
     pub(super) fn joined(pieces: &[Self]) -> Option<Self> {
         let (query, target) = pieces.first()?.ranges();

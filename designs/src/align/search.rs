@@ -149,6 +149,13 @@ impl<L: Link> Searcher<L> {
             for (subject, whole) in self.subjects.iter().enumerate() {
                 for window in self.windows(letters.len(), whole.len()) {
                     let (rows, columns) = (letters.len(), window.len());
+                    require(columns <= aligner.max_target as usize, || {
+                        format!(
+                            "a query of {rows} letters can cover more than `.max_target` {}, so a \
+                             subject of {columns} cannot go in windows",
+                            aligner.max_target
+                        )
+                    })?;
                     let is_swapped = may_swap
                         && rows.max(columns) <= longest
                         && aligner.cycles(columns, rows) < aligner.cycles(rows, columns);

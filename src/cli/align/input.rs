@@ -10,6 +10,8 @@ use super::output;
 use crate::sequence::Sequence;
 use crate::{Error, Result};
 
+/// Fewer letters than this say little of their kind.
+pub(super) const TELLING_LENGTH: usize = 20;
 const BATCH_RECORDS: usize = 1024;
 pub(super) const BATCH_LETTERS: usize = 1 << 18;
 
@@ -58,12 +60,12 @@ pub(super) fn refuse(path: &Path, record: &Sequence, cause: impl Display) -> Err
     Error::input(locate(path, &record.id, record.line, cause))
 }
 
-/// Hands `items` to `work` in batches, for as long as `is_wanted` or the output has a reader. Those
+/// Hands `items` to `work` in batches, until the output has no reader, unless it `owes_a_file`. Those
 /// before an error are done before it is returned.
 pub(super) fn in_batches<T>(
     items: impl Iterator<Item = Result<T>>,
     letters: impl Fn(&T) -> usize,
-    is_wanted: bool,
+    owes_a_file: bool,
     mut work: impl FnMut(&[T]) -> Result<()>,
 ) -> Result<()> {
     let mut batch = Vec::new();
@@ -75,7 +77,7 @@ pub(super) fn in_batches<T>(
         if batch.len() == BATCH_RECORDS || total >= BATCH_LETTERS {
             work(&std::mem::take(&mut batch))?;
             total = 0;
-            if output::reader_has_left() && !is_wanted {
+            if output::reader_has_left() && !owes_a_file {
                 break;
             }
         }
@@ -83,11 +85,22 @@ pub(super) fn in_batches<T>(
     work(&batch)
 }
 
-/// Whether fewer than nine in ten are A, C, G, T, U or N.
+/// Whether over a tenth are amino acids that stand for no base. A protein has about a third.
 pub(super) fn look_like_amino_acids<'a>(letters: impl Iterator<Item = &'a u8>) -> bool {
+    share_of(b"EFILPQ", letters) > 0.1
+}
+
+/// Whether nine in ten are plain bases.
+pub(super) fn look_like_bases<'a>(letters: impl Iterator<Item = &'a u8>) -> bool {
+    share_of(b"ACGTUN", letters) >= 0.9
+}
+
+fn share_of<'a>(kinds: &[u8], letters: impl Iterator<Item = &'a u8>) -> f64 {
     const SAMPLE: usize = 1 << 20;
-    let (bases, all) = letters.take(SAMPLE).fold((0, 0), |(bases, all), letter| {
-        (bases + usize::from(b"ACGTUN".contains(letter)), all + 1)
-    });
-    10 * bases < 9 * all
+    let (mut found, mut all) = (0, 0);
+    for letter in letters.take(SAMPLE) {
+        found += u32::from(kinds.contains(letter));
+        all += 1;
+    }
+    f64::from(found) / f64::from(all.max(1))
 }

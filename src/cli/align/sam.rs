@@ -155,8 +155,13 @@ pub(super) fn sequence(letters: &[u8], qualities: &[u8], strand: Strand) -> Stri
         [] => "*".to_owned(),
         _ => String::from_utf8_lossy(bytes).into_owned(),
     };
-    // SAM has no character for a protein's stop.
-    let letters = strand.of(letters);
-    let letters = Vec::from_iter(letters.iter().map(|&it| if it == b'*' { b'X' } else { it }));
+    let is_rna = letters.contains(&b'U') && !super::input::look_like_amino_acids(letters.iter());
+    // SAM has no character for a protein's stop, and BAM none for U.
+    let spelling = |&letter: &u8| match letter {
+        b'*' => b'X',
+        b'U' if is_rna => b'T',
+        other => other,
+    };
+    let letters = Vec::from_iter(strand.of(letters).iter().map(spelling));
     format!("{}\t{}", text(&letters), text(&qualities))
 }

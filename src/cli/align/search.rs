@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
-use super::input::{self, BATCH_LETTERS, in_batches, look_like_amino_acids};
+use super::input::{
+    self, BATCH_LETTERS, TELLING_LENGTH, in_batches, look_like_amino_acids, look_like_bases,
+};
 use super::place::{Effort, Place};
 use super::progress::Progress;
 use super::records::{Record, Targets};
@@ -23,8 +25,6 @@ use crate::{Error, Result};
 const LONGEST_QUERY: u32 = 1 << 16;
 /// A longer subject goes in windows.
 const LONGEST_WINDOW: u32 = 1 << 20;
-/// Fewer letters than this say little of their kind.
-const TELLING_LENGTH: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -188,11 +188,12 @@ impl Search {
     fn check_query(&self, aligner: &Aligner, query: Sequence) -> Result<Sequence> {
         let refuse = |cause: &dyn std::fmt::Display| input::refuse(&self.queries, &query, cause);
         aligner.encode_query(&query.letters).map_err(|error| refuse(&error))?;
-        let is_protein = look_like_amino_acids(query.letters.iter());
+        let (is_other_kind, kinds) = match aligner.scoring().is_of_bases() {
+            true => (look_like_amino_acids(query.letters.iter()), ["amino acids", "bases"]),
+            false => (look_like_bases(query.letters.iter()), ["bases", "amino acids"]),
+        };
         let is_implied = self.hardware.matrix.is_none() && query.letters.len() >= TELLING_LENGTH;
-        if is_implied && is_protein == aligner.scoring().is_of_bases() {
-            let kinds =
-                if is_protein { ["amino acids", "bases"] } else { ["bases", "amino acids"] };
+        if is_implied && is_other_kind {
             return Err(refuse(&format!(
                 "it holds {}, and the search is of {}; nothing is translated, and with a --matrix \
                  any letters are taken",

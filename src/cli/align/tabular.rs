@@ -112,8 +112,10 @@ impl<'a> Row<'a> {
         let gaps = cigar.runs().iter().filter(|&&(_, kind)| is_gap(kind)).count();
         let query = self.query_range();
         let (_, target) = self.found.ranges();
-        let mut subject = [target.start + 1, target.end];
-        subject.rotate_left(usize::from(self.strand == Strand::Reverse));
+        let subject = match self.strand {
+            Strand::Forward => [target.start + 1, target.end],
+            Strand::Reverse => [target.end, target.start + 1],
+        };
         Some(format!(
             "{}\t{}\t{:.3}\t{length}\t{}\t{gaps}\t{}\t{}\t{}\t{}\t{}\t{}",
             self.query.id,

@@ -12,8 +12,6 @@ use crate::link::Link;
 /// The chains that are aligned for one part of a read, beside those that a mate favours.
 const MOST_CHAINS: usize = 4;
 const MOST_PARTS: usize = 64;
-/// A part of a long read needs a chain with the score of so many seeds.
-const LEAST_SEEDS: usize = 3;
 pub(super) const BEST_QUALITY: f64 = 60.0;
 /// What one mismatch more at the next best place is worth, for a read with no errors.
 const QUALITY_OF_A_MISMATCH: f64 = 20.0;
@@ -66,17 +64,17 @@ impl Mapping {
 
 impl Read<'_> {
     /// Shares its chains out among its parts. Chains that cover the same letters are rivals, and so
-    /// are all those of a short read.
+    /// is any weak one of a short read.
     pub(super) fn parts(&self, word: usize, favoured: &[usize]) -> Vec<Candidates> {
         let mut parts: Vec<Candidates> = Vec::new();
         for (number, chain) in self.chains.iter().enumerate() {
             let leader = |part: &Candidates| &self.chains[part.chains[0]];
             let is_rival = |part: &Candidates| {
-                self.is_short() || overlap(self.span(leader(part), word), self.span(chain, word))
+                overlap(self.span_of_chain(leader(part), word), self.span_of_chain(chain, word))
             };
-            let Some(part) = parts.iter().position(is_rival) else {
-                let is_strong = self.is_short() || chain.score >= LEAST_SEEDS * word;
-                if is_strong && parts.len() < MOST_PARTS {
+            let is_weak_rival = self.is_short() && !parts.is_empty() && !chain.is_strong(word);
+            let Some(part) = parts.iter().position(is_rival).or(is_weak_rival.then_some(0)) else {
+                if (self.is_short() || chain.is_strong(word)) && parts.len() < MOST_PARTS {
                     parts.push(Candidates { chains: vec![number], ..Candidates::default() });
                 }
                 continue;
@@ -94,10 +92,33 @@ impl Read<'_> {
         parts
     }
 
-    /// The letters of its forward strand that a chain covers.
-    fn span(&self, chain: &Chain, word: usize) -> Range<usize> {
-        let Range { start, end } = chain.first().query..chain.last().query + word;
-        match chain.first().strand {
+    /// Joins the parts whose alignments turn out to cover the same letters.
+    pub(super) fn merge(&self, mut parts: Vec<Candidates>) -> Vec<Candidates> {
+        parts.retain(|part| !part.places.is_empty());
+        parts.sort_by_key(|part| Reverse(score(&part.places[0])));
+        let span = |part: &Candidates| self.span_of_place(&part.places[0]);
+        let mut merged: Vec<Candidates> = Vec::new();
+        for part in parts {
+            match merged.iter_mut().find(|better| overlap(span(better), span(&part))) {
+                Some(better) => part.places.into_iter().for_each(|place| better.add(place)),
+                None => merged.push(part),
+            }
+        }
+        merged
+    }
+
+    fn span_of_chain(&self, chain: &Chain, word: usize) -> Range<usize> {
+        self.as_given(chain.first().query..chain.last().query + word, chain.first().strand)
+    }
+
+    fn span_of_place(&self, place: &Place) -> Range<usize> {
+        let (first, _) = place[0].alignment.ranges();
+        self.as_given(first.start..place[place.len() - 1].alignment.query_end, place[0].strand)
+    }
+
+    /// Some letters of one strand, counted on the forward one.
+    fn as_given(&self, Range { start, end }: Range<usize>, strand: Strand) -> Range<usize> {
+        match strand {
             Strand::Forward => start..end,
             Strand::Reverse => self.letters.len() - end..self.letters.len() - start,
         }
@@ -161,7 +182,7 @@ impl<L: Link> Mapper<L> {
     /// The best place of each part, the best of all first.
     pub(super) fn choose(&self, read: &Read, parts: Vec<Candidates>) -> Vec<Mapping> {
         let mut chosen = Vec::new();
-        for mut candidates in parts.into_iter().filter(|part| !part.places.is_empty()) {
+        for mut candidates in parts {
             let quality = self.quality_alone(read, &candidates, 0).round() as u8;
             let place = candidates.places.swap_remove(0);
             chosen.extend(place.into_iter().map(|mapping| Mapping { quality, ..mapping }));

@@ -1,5 +1,7 @@
 //! A long read: global alignments between a chain's anchors, and an extension at each end.
 
+use std::ops::Range;
+
 use gatesmith_frontend::sequence::seeds::Chain;
 
 use super::choice::Place;
@@ -7,11 +9,13 @@ use super::{LONGEST_SWEEP, Mapper, Mapping};
 use crate::align::error::Result;
 use crate::align::farm::{Task, Trace};
 use crate::align::scoring::{Ends, Slack};
-use crate::align::{Alignment, Mode, Operation, Path, Window};
+use crate::align::{Alignment, Mode, Window};
 use crate::link::Link;
 
 /// A piece that loses what so many matches gain, beside one gap, breaks its chain.
 const BREAK_IN_MATCHES: i64 = 200;
+/// A stretch that gains less is no more than a stray anchor.
+const LEAST_PART_IN_MATCHES: i64 = 40;
 
 /// A cell that a path is made to pass through.
 #[derive(Clone, Copy)]
@@ -40,9 +44,9 @@ impl<L: Link> Mapper<L> {
         for (cuts, &(query, target)) in all_cuts.iter().zip(&windows) {
             // Tiles go back from the first cut for as long as the score stays above zero.
             let ends = Ends { start: Slack::Both, end: Slack::None };
-            let before =
-                (query.part(0..cuts[0].row), target.part(start_of_window(cuts[0])..cuts[0].column));
-            tasks.push(Task::new(before.0, before.1, ends, Trace::Tiles));
+            let first = cuts[0];
+            let before = target.part(start_of_window(first)..first.column);
+            tasks.push(Task::new(query.part(0..first.row), before, ends, Trace::Tiles));
             tasks.extend(cuts.windows(2).map(|pair| self.piece(query, target, pair[0], pair[1])));
         }
         let mut found = self.driver.run(&tasks)?.into_iter();
@@ -55,7 +59,7 @@ impl<L: Link> Mapper<L> {
                 starts.zip(&mut found).map(|(cut, piece)| piece.shifted(cut.row, cut.column));
             let pieces = Vec::from_iter(pieces);
             let wholes = pieces.split(|piece| self.breaks(piece)).filter_map(Alignment::joined);
-            let parts = wholes.filter_map(|whole| self.best_part(query, target, &whole));
+            let parts = wholes.flat_map(|whole| self.good_parts(query, target, &whole));
             places.push(parts.map(|alignment| Mapping::new(chain, alignment)).collect());
         }
         Ok(places)
@@ -102,34 +106,39 @@ impl<L: Link> Mapper<L> {
         piece.score + gap < -BREAK_IN_MATCHES * self.matched()
     }
 
-    /// The runs in a row that score most, since a chain may start or end with a stray anchor.
-    fn best_part(&self, query: Window, target: Window, whole: &Alignment) -> Option<Alignment> {
+    /// The stretches of a path that are worth having. A chain may start or end with a stray anchor,
+    /// or go over a gap that costs more than one side of it gains.
+    fn good_parts(&self, query: Window, target: Window, whole: &Alignment) -> Vec<Alignment> {
         let [query, target] = [query, target].map(|window| self.driver.codes(window));
-        let mut best = (0, 0..0);
-        let mut current = (0, 0);
-        for (index, worth) in
-            whole.worth_of_runs(self.driver.scoring(), query, target).into_iter().enumerate()
-        {
-            let (sum, first) = if current.0 > 0 { current } else { (0, index) };
-            current = (sum + worth, first);
-            if current.0 > best.0 {
-                best = (current.0, first..index + 1);
+        let worth = whole.worth_of_runs(self.driver.scoring(), query, target);
+        let mut parts = Vec::new();
+        let mut unsearched = Vec::from_iter(std::iter::once(0..worth.len()));
+        while let Some(runs) = unsearched.pop() {
+            let (score, best) = best_stretch(&worth, runs.clone());
+            if score >= LEAST_PART_IN_MATCHES * self.matched() {
+                unsearched.extend([runs.start..best.start, best.end..runs.end]);
+                parts.push(Alignment { score, ..whole.stretch(best) });
             }
         }
-        let (score, kept) = best;
-        let path = whole.path.as_ref().filter(|_| score > 0)?;
-        let runs = path.cigar.runs();
-        let letters = |count: usize, lacking: Operation| -> usize {
-            runs[..count].iter().filter(|run| run.1 != lacking).map(|run| run.0).sum()
-        };
-        let row = |count| path.query_start + letters(count, Operation::Deletion);
-        let column = |count| path.target_start + letters(count, Operation::Insertion);
-        let columns =
-            runs[kept.clone()].iter().flat_map(|&(length, it)| std::iter::repeat_n(it, length));
-        let (query_start, target_start) = (row(kept.start), column(kept.start));
-        let path = Some(Path { query_start, target_start, cigar: columns.collect() });
-        Some(Alignment { path, ..Alignment::ending(score, row(kept.end), column(kept.end)) })
+        parts.sort_by_key(|part| part.query_end);
+        parts
     }
+}
+
+/// The highest sum of some neighbours `among` these, and which they are.
+fn best_stretch(worth: &[i64], among: Range<usize>) -> (i64, Range<usize>) {
+    let (mut best_sum, mut best) = (0, among.start..among.start);
+    let (mut sum, mut first) = (0, among.start);
+    for index in among {
+        if sum <= 0 {
+            (sum, first) = (0, index);
+        }
+        sum += worth[index];
+        if sum > best_sum {
+            (best_sum, best) = (sum, first..index + 1);
+        }
+    }
+    (best_sum, best)
 }
 
 /// The first letter of the target that the query's letters before a cut are likely to reach.

@@ -159,8 +159,8 @@ impl<L: Link> Mapper<L> {
         reads.map(seed).collect()
     }
 
-    /// For each read, the candidates for each of its parts. A short one has a single part, and
-    /// also tries the chains whose numbers are `favoured` for it.
+    /// For each read, the candidates for each of its parts, of which none is empty. It also tries the
+    /// chains whose numbers are `favoured` for it.
     fn align(
         &mut self,
         reads: &mut [Read],
@@ -187,7 +187,7 @@ impl<L: Link> Mapper<L> {
         for (attempt, place) in short.iter().chain(&long).zip(found) {
             all[attempt.read][attempt.part].add(place);
         }
-        Ok(all)
+        Ok(reads.iter().zip(all).map(|(read, parts)| read.merge(parts)).collect())
     }
 }
 

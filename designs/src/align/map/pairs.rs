@@ -34,28 +34,38 @@ struct Pairing {
     score: i64,
 }
 
+/// In a batch, each read is next to its mate.
+fn mate_of(read: usize) -> usize {
+    read ^ 1
+}
+
+fn in_twos<T>(items: Vec<T>) -> impl Iterator<Item = [T; 2]> {
+    let mut items = items.into_iter();
+    std::iter::from_fn(move || Some([items.next()?, items.next()?]))
+}
+
 impl<L: Link> Mapper<L> {
     /// Maps each read with its mate's help. Long ones are mapped as if they had none.
     pub fn map_pairs(&mut self, pairs: &[[&[u8]; 2]]) -> Result<Vec<MappedPair>> {
         let mut all = Vec::new();
         for batch in batches(pairs, |[first, second]| first.len() + second.len()) {
             let mut reads = self.start(batch.iter().flatten().copied())?;
-            let favoured = (0..reads.len()).map(|it| self.favoured(&reads[it], &reads[it ^ 1]));
+            let favoured =
+                (0..reads.len()).map(|it| self.favoured(&reads[it], &reads[mate_of(it)]));
             let favoured = Vec::from_iter(favoured);
             let mut parts = self.align(&mut reads, |read| favoured[read].clone())?;
             self.rescue(&mut reads, &mut parts)?;
 
-            let mut mappings = Vec::new();
-            for (reads, parts) in reads.as_chunks().0.iter().zip(parts.as_chunks_mut().0) {
-                mappings.extend(self.choose_pair(reads, std::mem::take(parts)));
-            }
-            let is_proper = |mates: &[Vec<Mapping>; 2]| {
-                mates[0].first().zip(mates[1].first()).is_some_and(|(a, b)| self.is_proper(a, b))
-            };
-            let are_proper = Vec::from_iter(mappings.as_chunks().0.iter().map(is_proper));
+            let (mates, _) = reads.as_chunks();
+            let chosen =
+                mates.iter().zip(in_twos(parts)).map(|(reads, it)| self.choose_pair(reads, it));
+            let mut mappings = Vec::from_iter(chosen.flatten());
             self.align_tails(&reads, &mut mappings)?;
-            let pairs = mappings.as_chunks_mut().0.iter_mut().map(std::mem::take).zip(are_proper);
-            all.extend(pairs.map(|(mates, is_proper)| MappedPair { mates, is_proper }));
+            all.extend(in_twos(mappings).map(|mates| {
+                let best = mates[0].first().zip(mates[1].first());
+                let is_proper = best.is_some_and(|(first, second)| self.is_proper(first, second));
+                MappedPair { mates, is_proper }
+            }));
         }
         Ok(all)
     }
@@ -76,10 +86,13 @@ impl<L: Link> Mapper<L> {
     fn is_proper(&self, first: &Mapping, second: &Mapping) -> bool {
         let (left, right) =
             if first.strand == Strand::Forward { (first, second) } else { (second, first) };
-        let insert = right.alignment.target_end.saturating_sub(left.alignment.ranges().1.start);
+        let [(_, left_span), (_, right_span)] = [left, right].map(|it| it.alignment.ranges());
+        let insert = right_span.end.saturating_sub(left_span.start);
+        // Mates that have passed each other face outwards.
+        let least = left_span.len().min(right_span.len()) / 2 + 1;
         first.sequence == second.sequence
             && first.strand != second.strand
-            && (1..=self.options.max_insert).contains(&insert)
+            && (least..=self.options.max_insert).contains(&insert)
     }
 
     /// Looks for a read beside its mate's best place, if none of its own is there.
@@ -90,8 +103,8 @@ impl<L: Link> Mapper<L> {
             let places =
                 |read: usize| parts[read].iter().flat_map(|part| &part.places).map(|it| &it[0]);
             let is_sure =
-                |mate: &&Mapping| mate.alignment.score >= self.least_score(&reads[number ^ 1]);
-            let Some(mate) = places(number ^ 1).next().filter(is_sure) else { continue };
+                |mate: &&Mapping| mate.alignment.score >= self.least_score(&reads[mate_of(number)]);
+            let Some(mate) = places(mate_of(number)).next().filter(is_sure) else { continue };
             if !reads[number].is_short() || places(number).any(|own| self.is_proper(own, mate)) {
                 continue;
             }
@@ -111,9 +124,11 @@ impl<L: Link> Mapper<L> {
             sought.into_iter().zip(self.driver.run(&tasks)?)
         {
             if found.score >= self.least_score(&reads[number]) {
-                parts[number].resize_with(1, Candidates::default);
                 let alignment = found.shifted(0, start);
-                parts[number][0].add(vec![Mapping { sequence, strand, alignment, quality: 0 }]);
+                let mut rescued = Candidates::default();
+                rescued.add(vec![Mapping { sequence, strand, alignment, quality: 0 }]);
+                parts[number].push(rescued);
+                parts[number] = reads[number].merge(std::mem::take(&mut parts[number]));
             }
         }
         Ok(())
@@ -128,6 +143,7 @@ impl<L: Link> Mapper<L> {
         if !has_places(0) || !has_places(1) {
             return [0, 1].map(|side| self.choose(&reads[side], std::mem::take(&mut parts[side])));
         }
+        let mut lesser_parts = parts.each_mut().map(|parts| parts.split_off(1));
         let candidates = [&parts[0][0], &parts[1][0]];
         let pairings = self.pairings(reads, candidates);
         let is_aligned = |pairing: &&Pairing| pairing.places.iter().all(Option::is_some);
@@ -141,7 +157,9 @@ impl<L: Link> Mapper<L> {
             let alone = self.quality_alone(&reads[side], candidates[side], chosen);
             let most = (alone + QUALITY_FROM_MATE).min(BEST_QUALITY);
             let quality = self.quality(&reads[side], place, lead).min(most).round() as u8;
-            vec![Mapping { quality, ..place[0].clone() }]
+            let mut mappings = vec![Mapping { quality, ..place[0].clone() }];
+            mappings.extend(self.choose(&reads[side], std::mem::take(&mut lesser_parts[side])));
+            mappings
         })
     }
 

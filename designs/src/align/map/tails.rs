@@ -26,7 +26,10 @@ impl<L: Link> Mapper<L> {
         let mut tails = Vec::new();
         let mut tasks = Vec::new();
         for (number, (read, mappings)) in reads.iter().zip(&*all).enumerate() {
-            let Some(mapping) = mappings.first().filter(|_| read.is_short()) else { continue };
+            let Some(mapping) = mappings.first().filter(|_| read.is_short() && mappings.len() == 1)
+            else {
+                continue;
+            };
             let (query, target) = self.windows(read, mapping);
             let (rows, columns) = mapping.alignment.ranges();
             let after = query.len() - rows.end;
@@ -60,8 +63,9 @@ impl<L: Link> Mapper<L> {
             let is_paired = matches!(outermost, Some(Operation::Match | Operation::Mismatch));
             if is_paired && found.score > -CLIP_IN_MATCHES * self.matched() {
                 let mapping = &mut all[tail.read][0];
-                let mut pieces = [found.shifted(tail.row, tail.column), mapping.alignment.clone()];
-                pieces.rotate_left(usize::from(!tail.is_left));
+                let (found, middle) =
+                    (found.shifted(tail.row, tail.column), mapping.alignment.clone());
+                let pieces = if tail.is_left { [found, middle] } else { [middle, found] };
                 let (query, target) = self.windows(&reads[tail.read], mapping);
                 mapping.alignment = Alignment::joined(&pieces).expect("there are two");
                 mapping.alignment.score = self.driver.rescore(query, target, &mapping.alignment);

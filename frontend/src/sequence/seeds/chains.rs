@@ -39,6 +39,17 @@ impl Chain {
     pub fn last(&self) -> Anchor {
         self.anchors[self.anchors.len() - 1]
     }
+
+    /// Whether it has the score of several seeds of `word` bases, which chance seldom gives.
+    pub fn is_strong(&self, word: usize) -> bool {
+        self.score >= 3 * word
+    }
+
+    fn split_off(&mut self, kept: usize) -> Self {
+        let score = self.score - self.score * kept / self.anchors.len();
+        self.score -= score;
+        Self { score, anchors: self.anchors.split_off(kept) }
+    }
 }
 
 /// The best first. No two share an anchor.
@@ -80,8 +91,30 @@ pub(super) fn chains(mut anchors: Vec<Anchor>, word: usize, longest_gap: usize) 
             chains.push(Chain { score, anchors: members });
         }
     }
+    split_at_inversions(&mut chains, word);
     chains.sort_by_key(|chain| Reverse(chain.score));
     chains
+}
+
+/// A chain would step over a stretch that has been turned round, and hide the chain of that.
+fn split_at_inversions(chains: &mut Vec<Chain>, word: usize) {
+    let strong = chains.iter().filter(|chain| chain.is_strong(word));
+    let spans = Vec::from_iter(strong.map(|chain| (chain.first(), chain.last())));
+    for (first, last) in spans {
+        let split = |chain: &mut Chain| {
+            let own = chain.first();
+            if own.sequence != first.sequence || own.strand == first.strand {
+                return None;
+            }
+            let after =
+                chain.anchors.partition_point(|anchor| anchor.target < first.target + word / 2);
+            let (left, right) = (chain.anchors[..after].last()?, chain.anchors.get(after)?);
+            let has_room = right.query - left.query >= last.query - first.query;
+            (has_room && right.target + word / 2 > last.target).then(|| chain.split_off(after))
+        };
+        let rests = Vec::from_iter(chains.iter_mut().filter_map(split));
+        chains.extend(rests);
+    }
 }
 
 /// The score of a chain that ends at `earlier`, once it goes on to `later`; or zero if it cannot.

@@ -6,7 +6,7 @@ use std::f64::consts::{LN_2, SQRT_2, TAU};
 
 use super::Matrix;
 use super::matrix::AMINO_ACIDS;
-use published::{BASES, PROTEINS};
+use published::{BASES, BASES_WITH_DEAR_GAPS, Bases, PROTEINS};
 
 /// The published parameters of one scoring.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,9 +45,19 @@ impl Statistics {
     /// Those of these scores for bases, if they are known. A gap of k letters costs
     /// open + (k − 1) × extend.
     pub fn of_bases(matched: i32, mismatched: i32, open: u32, extend: u32) -> Option<Self> {
-        let scoring = ([matched, mismatched], [open.checked_sub(extend)?, extend]);
-        let &(.., [lambda, k, entropy]) = BASES.iter().find(|row| (row.0, row.1) == scoring)?;
-        Some(Self { lambda, k, edges: Edges::Mean { entropy } })
+        // Scores that are all so many times another scoring's have its statistics.
+        let scale = num_integer::gcd(matched.unsigned_abs(), mismatched.unsigned_abs()).max(1);
+        let scores =
+            [matched, mismatched].map(|score| (i64::from(score) / i64::from(scale)) as i32);
+        let gaps = [open.checked_sub(extend)?, extend];
+        let is_same =
+            |row: &&Bases| row.0 == scores && row.1.map(|it| it.saturating_mul(scale)) == gaps;
+        let is_cheaper =
+            |row: &&Bases| row.0 == scores && (0..2).all(|it| row.1[it] <= gaps[it] / scale);
+        let row =
+            BASES.iter().find(is_same).or_else(|| BASES_WITH_DEAR_GAPS.iter().find(is_cheaper));
+        let &(.., [lambda, k, entropy]) = row?;
+        Some(Self { lambda: lambda / f64::from(scale), k, edges: Edges::Mean { entropy } })
     }
 
     /// The same for BLOSUM45, 50, 62, 80 and 90, and PAM30, 70 and 250, which are known by their scores.

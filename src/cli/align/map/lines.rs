@@ -152,10 +152,12 @@ impl Lines<'_> {
         if next.sequence != own.sequence {
             return format!("{}\t0", self.position(next));
         }
-        let end = own.alignment.target_end.max(next.alignment.target_end);
-        let length = (end + 1 - start(own).min(start(next))) as i64;
-        let is_left = (start(own), mate.side) < (start(next), 1 - mate.side);
-        let length = mate.place.map_or(0, |_| if is_left { length } else { -length });
+        // From one 5' end to the other, as `samtools fixmate` has it.
+        let outer_end = |place: &Mapping| match place.strand {
+            Strand::Forward => start(place) as i64 - 1,
+            Strand::Reverse => place.alignment.target_end as i64,
+        };
+        let length = mate.place.map_or(0, |next| outer_end(next) - outer_end(own));
         format!("=\t{}\t{length}", start(next))
     }
 

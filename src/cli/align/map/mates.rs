@@ -6,18 +6,15 @@ use super::input::{self, Records};
 use crate::Result;
 use crate::sequence::Sequence;
 
-fn fragment_name(read: &Sequence) -> &str {
-    let stem = ["/1", "/2"].iter().find_map(|end| read.id.strip_suffix(end));
-    stem.filter(|stem| !stem.is_empty()).unwrap_or(&read.id)
-}
-
-/// What the names of two mates have in common. They may end in `/1` and `/2`, or in `.1` and `.2`
-/// after a number, as SRA's tools write them.
+/// What the names of two mates have in common. They may end in `/1` and `/2`, or `.1` and `.2`.
 pub(super) fn pair_name([first, second]: &[Sequence; 2]) -> Option<&str> {
-    let numbered = first.id.strip_suffix(".1").zip(second.id.strip_suffix(".2"));
-    let numbered = numbered.filter(|(stem, _)| stem.contains('.'));
-    let (own, other) = numbered.unwrap_or((fragment_name(first), fragment_name(second)));
-    (own == other).then_some(own)
+    let stem = |[own, other]: [&str; 2]| {
+        let stem = first.id.strip_suffix(own).filter(|stem| !stem.is_empty());
+        stem.filter(|&stem| second.id.strip_suffix(other) == Some(stem))
+    };
+    let is_one_mate = first.id.ends_with("/1") || first.id.ends_with("/2");
+    let same = (first.id == second.id && !is_one_mate).then_some(&first.id[..]);
+    same.or_else(|| [["/1", "/2"], ["/2", "/1"], [".1", ".2"]].into_iter().find_map(stem))
 }
 
 pub(super) fn in_step(

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::input::{self, in_batches};
+use super::input::{self, TELLING_LENGTH, in_batches};
 use super::place::{Effort, Place};
 use super::progress::Progress;
 use super::records::Targets;
@@ -119,6 +119,15 @@ impl Map {
                 let cause = format!("a read has at most {} letters", AnyMapper::LONGEST_READ);
                 return Err(input::refuse(&path, &read, cause));
             }
+            if read.letters.len() >= TELLING_LENGTH
+                && input::look_like_amino_acids(read.letters.iter())
+            {
+                return Err(input::refuse(
+                    &path,
+                    &read,
+                    "it holds amino acids, and `map` takes bases",
+                ));
+            }
             match sam::fault_in_query_name(&read.id).filter(|_| is_sam) {
                 Some(cause) => Err(input::refuse(&path, &read, cause)),
                 None => Ok(read),
@@ -134,12 +143,12 @@ impl Map {
         lines: &Lines,
         progress: &Progress,
     ) -> Result<()> {
-        let is_wanted = self.place.owes_a_file();
+        let owes_a_file = self.place.owes_a_file();
         if files.len() == 1 && !self.interleaved {
             return in_batches(
                 reads.remove(0),
                 |read| read.letters.len(),
-                is_wanted,
+                owes_a_file,
                 |batch| {
                     let found =
                         mapper.map(&Vec::from_iter(batch.iter().map(|read| &read.letters[..])))?;
@@ -151,7 +160,7 @@ impl Map {
             );
         }
         let letters = |pair: &[Sequence; 2]| pair.iter().map(|read| read.letters.len()).sum();
-        in_batches(mates::in_step(files, reads), letters, is_wanted, |batch| {
+        in_batches(mates::in_step(files, reads), letters, owes_a_file, |batch| {
             let pairs = batch.iter().map(|pair| pair.each_ref().map(|read| &read.letters[..]));
             let found = mapper.map_pairs(&Vec::from_iter(pairs))?;
             progress.count("pairs", batch.len());
