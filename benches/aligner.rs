@@ -35,6 +35,7 @@ fn main() {
             "--board benches/hx8k.toml --clock-mhz 60 --pes 16 --max-query 256 --max-target 1024 {AFFINE}"
         ),
         "--board ulx3s-85f --shell --pes 64".to_owned(),
+        format!("--board vc707 --arrays 1 --pes 256 --two-bit --no-directions {AFFINE}"),
     ] {
         let report = synth(&flags);
         let figures =

@@ -1,7 +1,7 @@
 //! `align`, `map` and `search` beside parasail, BWA, minimap2 and BLAST, on the corpus.
 //!
 //! It needs Debian's `parasail`, `bwa`, `minimap2`, `ncbi-blast+`, `samtools` and `bcftools`.
-//! Arguments choose among `modes`, `losses`, `reads`, `variants`, `search` and `arrays`.
+//! Arguments choose among `modes`, `losses`, `reads`, `variants`, `search`, `arrays` and `rates`.
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
@@ -62,13 +62,14 @@ fn main() {
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
     let desk = Desk(tempfile::tempdir().expect("a folder to work in"));
     type Part = fn(&Desk);
-    let parts: [(&str, Part); 6] = [
+    let parts: [(&str, Part); 7] = [
         ("modes", modes::beside_parasail),
         ("losses", modes::losses),
         ("reads", places::compare),
         ("variants", places::call_variants),
         ("search", searches::beside_blast),
         ("arrays", searches::six_arrays),
+        ("rates", searches::rates),
     ];
     for (name, run) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {

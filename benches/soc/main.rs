@@ -13,8 +13,14 @@ use std::path::Path;
 use serde_json::Value;
 
 /// A name, and the arguments of `gatesmith soc`.
-const BUILDS: [(&str, &str); 6] = [
+const BUILDS: [(&str, &str); 8] = [
     ("aligner", "aligner --pes 128 --board ulx3s-85f --clock-mhz 50"),
+    ("mapper", "mapper --board ulx3s-85f --clock-mhz 50"),
+    (
+        "largest",
+        "aligner --arrays 1 --pes 288 --no-directions --two-bit --mismatch -3 --gap-open 7 \
+         --gap-extend 2 --board ulx3s-85f --clock-mhz 50",
+    ),
     ("kernel", "dae examples/kernels/bfs.cl --board ulx3s-85f --bus-bits 32"),
     (
         "ethernet",
