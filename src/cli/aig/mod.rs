@@ -41,12 +41,10 @@ pub(crate) enum Aig {
     /// Count the stuck-at faults that stimuli detect, and name the rest
     Faults(grade::Grade),
     /// Replay a model checker's counterexamples
-    Check {
-        #[command(flatten)]
-        source: Source,
-        /// An AIGER 1.9 witness, or what ABC's `write_cex -a` wrote
-        witness: PathBuf,
-    },
+    ///
+    /// The last file is an AIGER 1.9 witness, or what ABC's `write_cex -a` wrote.
+    #[command(override_usage = "gatesmith aig check [OPTIONS] <FILE>... <WITNESS>")]
+    Check(Source),
     /// Count a circuit's parts and levels, and show how it divides into clusters
     Stats {
         #[command(flatten)]
@@ -84,7 +82,8 @@ impl Aig {
             Self::Equiv(equiv) => return equiv.run(output),
             Self::Coverage(grade) => grade.coverage(output)?,
             Self::Faults(grade) => grade.faults(output)?,
-            Self::Check { source, witness } => {
+            Self::Check(mut source) => {
+                let witness = source.take_last("the witness")?;
                 let claims = Witness::read(&witness, &source.read_checks()?)?.check();
                 output.show(&claims)?;
                 if claims.iter().all(|claim| claim.confirmed.is_none()) {

@@ -52,6 +52,12 @@ pub(crate) fn is_aiger(path: &Path) -> bool {
 }
 
 impl Source {
+    /// Takes a file that follows the circuit's. As an argument of its own, it could not follow a flag.
+    pub(crate) fn take_last(&mut self, what: &str) -> Result<PathBuf> {
+        let last = self.files.pop().filter(|_| !self.files.is_empty());
+        last.ok_or_else(|| Error::input(format!("give the circuit, and then {what}")))
+    }
+
     /// Verilog gives what is `shown` of it, or its outputs if it has no assertions.
     pub(crate) fn read(&self, shown: Exported) -> Result<Aig> {
         self.verilog.read(&self.files, shown)
