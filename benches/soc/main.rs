@@ -1,6 +1,6 @@
 //! Each family in a LiteX SoC: its area and clocks, and then the rate that each link allows it.
 //!
-//! The builds take about an hour, so their reports are kept under `target/tmp/soc`; delete that to
+//! The builds take about two hours, so their reports are kept under `target/tmp/soc`; delete that to
 //! build again. An argument keeps the rows that contain it.
 
 #[path = "../../tests/common/mod.rs"]
