@@ -125,6 +125,11 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// The column of two letters' codes.
+    pub(super) fn of_pair(query: u8, target: u8, wildcard: Option<u8>) -> Self {
+        if query == target && Some(query) != wildcard { Self::Match } else { Self::Mismatch }
+    }
+
     /// Its character in a CIGAR.
     pub fn symbol(self) -> char {
         match self {

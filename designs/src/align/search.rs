@@ -90,9 +90,7 @@ impl<L: Link> Searcher<L> {
             "`.evalue` needs a scoring whose statistics are known; use `.min_score`".to_owned()
         })?;
         let mut driver = FarmDriver::over(farm, link);
-        let subjects = database.iter().map(|letters| driver.store(letters));
-        let subjects = subjects.collect::<Result<Vec<_>>>()?;
-        driver.keep()?;
+        let subjects = driver.load(database.iter().copied())?;
         let letters = subjects.iter().map(|subject| subject.len() as u64).sum();
         let size = Database { sequences: subjects.len() as u64, letters };
         Ok(Self { driver, options, subjects, size, statistics, cells: 0 })
@@ -143,11 +141,12 @@ impl<L: Link> Searcher<L> {
         let strands = if aligner.scoring.is_of_bases() { 2 } else { 1 };
         let may_swap = aligner.scoring.is_symmetric();
         let longest = aligner.max_query.min(aligner.max_target) as usize;
+        let span = longest_span(&aligner.scoring, letters.len(), 1);
         for strand in Strand::BOTH.into_iter().take(strands) {
             let stored = self.driver.store(&strand.of(letters))?;
             self.cells += letters.len() as u64 * self.size.letters;
             for (subject, whole) in self.subjects.iter().enumerate() {
-                for window in self.windows(letters.len(), whole.len()) {
+                for window in self.windows(span, whole.len()) {
                     let (rows, columns) = (letters.len(), window.len());
                     require(columns <= aligner.max_target as usize, || {
                         format!(
@@ -170,11 +169,15 @@ impl<L: Link> Searcher<L> {
     }
 
     /// A subject is cut where an array cannot hold it, or where it would leave others idle. Its windows
-    /// overlap by as much as an alignment can cover.
-    fn windows(&self, rows: usize, letters: usize) -> impl Iterator<Item = Range<usize>> + use<L> {
+    /// overlap by the `span` that an alignment can cover.
+    fn windows(
+        &self,
+        span: Option<usize>,
+        letters: usize,
+    ) -> impl Iterator<Item = Range<usize>> + use<L> {
         const LEAST_IN_OVERLAPS: usize = 32;
         let farm = self.driver.farm();
-        let overlap = longest_span(self.driver.scoring(), rows, 1).unwrap_or(letters);
+        let overlap = span.unwrap_or(letters);
         let share = self.size.letters.div_ceil(farm.arrays().into()) as usize + overlap;
         let most = share.max(LEAST_IN_OVERLAPS * overlap).min(farm.aligner().max_target as usize);
         let (most, overlap) =

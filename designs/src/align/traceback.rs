@@ -70,10 +70,8 @@ impl<'a> Traceback<'a> {
             match self.open_gap.unwrap_or(source) {
                 Source::Start => self.found_start = true,
                 Source::Diagonal => {
-                    let letter = self.query.split_off_last();
-                    let same =
-                        self.target.split_off_last() == letter && letter != wildcard.as_ref();
-                    self.backwards.push(if same { Operation::Match } else { Operation::Mismatch });
+                    let pair = self.query.split_off_last().zip(self.target.split_off_last());
+                    self.backwards.extend(pair.map(|(&a, &b)| Operation::of_pair(a, b, wildcard)));
                 }
                 Source::Above => {
                     self.query.split_off_last();

@@ -1,6 +1,7 @@
 //! The two strands of DNA.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -24,6 +25,14 @@ impl Strand {
         match self {
             Self::Forward => letters.into(),
             Self::Reverse => letters.iter().rev().map(|&letter| complement(letter)).collect(),
+        }
+    }
+
+    /// Where some letters of this strand lie in the sequence as it was given, which has `length`.
+    pub fn as_given(self, letters: Range<usize>, length: usize) -> Range<usize> {
+        match self {
+            Self::Forward => letters,
+            Self::Reverse => length - letters.end..length - letters.start,
         }
     }
 

@@ -30,9 +30,7 @@ impl<'a> Machine<'a> {
     /// Loads the targets.
     pub(super) fn farm(farm: &Farm, link: &'a mut dyn Link, targets: &Targets) -> Result<Self> {
         let mut driver = FarmDriver::over(farm, link);
-        let windows = targets.records().map(|target| driver.store(target.letters.as_bytes()));
-        let windows = windows.collect::<Result<_, _>>()?;
-        driver.keep()?;
+        let windows = driver.load(targets.records().map(|target| target.letters.as_bytes()))?;
         let loading = Effort::of_loading(farm, driver.link());
         Ok(Self { kind: Kind::Farm(driver, windows), arrays: farm.arrays(), loading })
     }

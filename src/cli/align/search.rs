@@ -115,24 +115,20 @@ impl Search {
         let effort = self.place.with_farm(farm, room, |farm, link| {
             let mut searcher = Searcher::new(farm, link, &letters, self.options.clone())?;
             let loading = Effort::of_loading(farm, searcher.driver().link());
-            in_batches(
-                queries,
-                |query| query.letters.len(),
-                self.place.owes_a_file(),
-                |batch| {
-                    let found =
-                        searcher.search(&Vec::from_iter(batch.iter().map(|it| &it.letters[..])))?;
-                    progress.count("queries", batch.len());
-                    let hits = batch
-                        .iter()
-                        .zip(&found)
-                        .flat_map(|(query, hits)| hits.iter().map(move |hit| (query, hit)));
-                    let line = |(query, hit): (_, &Hit)| {
-                        self.line(query, subjects[hit.subject], hit, scoring, statistics, output)
-                    };
-                    progress.aside(|| hits.filter_map(line).try_for_each(output::line))
-                },
-            )?;
+            let print = |query: &Sequence, hit: &Hit| {
+                let line =
+                    self.line(query, subjects[hit.subject], hit, scoring, statistics, output);
+                line.map_or(Ok(()), output::line)
+            };
+            let search = |batch: &[Sequence]| {
+                let letters = Vec::from_iter(batch.iter().map(|query| &query.letters[..]));
+                for (query, hits) in batch.iter().zip(searcher.search(&letters)?) {
+                    progress.aside(|| hits.iter().try_for_each(|hit| print(query, hit)))?;
+                }
+                progress.count("queries", batch.len());
+                Ok(())
+            };
+            in_batches(queries, |query| query.letters.len(), self.place.owes_a_file(), search)?;
             Ok(Effort {
                 usage: searcher.driver().link().usage(),
                 cells: searcher.cells(),

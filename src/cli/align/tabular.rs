@@ -79,10 +79,7 @@ impl<'a> Row<'a> {
     /// The letters that it covers, on the query as that was given.
     pub(super) fn query_range(self) -> Range<usize> {
         let (range, _) = self.found.ranges();
-        match self.strand {
-            Strand::Forward => range,
-            Strand::Reverse => self.query.length - range.end..self.query.length - range.start,
-        }
+        self.strand.as_given(range, self.query.length)
     }
 
     pub(super) fn paf(self, quality: u8) -> Option<String> {

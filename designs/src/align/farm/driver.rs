@@ -99,6 +99,17 @@ impl<L: Link> FarmDriver<L> {
         self.store.write(&self.farm, &mut self.link)
     }
 
+    /// Stores each of `sequences`, and keeps them.
+    pub fn load<'a>(
+        &mut self,
+        sequences: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<Vec<Window>> {
+        let windows = sequences.into_iter().map(|letters| self.store(letters));
+        let windows = windows.collect::<Result<_>>()?;
+        self.keep()?;
+        Ok(windows)
+    }
+
     /// Frees the memory of what was stored since the last [`keep`](Self::keep). Those windows are
     /// refused from now on.
     pub fn forget(&mut self) {
@@ -248,13 +259,10 @@ impl<L: Link> FarmDriver<L> {
             let column = match step {
                 Source::Above => query.split_off_last().map(|_| Operation::Insertion),
                 Source::Left => target.split_off_last().map(|_| Operation::Deletion),
-                _ => query.split_off_last().zip(target.split_off_last()).map(|(&a, &b)| {
-                    if a == b && Some(a) != wildcard {
-                        Operation::Match
-                    } else {
-                        Operation::Mismatch
-                    }
-                }),
+                _ => {
+                    let pair = query.split_off_last().zip(target.split_off_last());
+                    pair.map(|(&a, &b)| Operation::of_pair(a, b, wildcard))
+                }
             };
             backwards.push(column.ok_or_else(|| wrong("a path leaves its sequences"))?);
         }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use gatesmith_frontend::sequence::Strand;
 use gatesmith_frontend::sequence::seeds::Chain;
 
 use super::{Mapper, Mapping, Read};
@@ -108,20 +107,14 @@ impl Read<'_> {
     }
 
     fn span_of_chain(&self, chain: &Chain, word: usize) -> Range<usize> {
-        self.as_given(chain.first().query..chain.last().query + word, chain.first().strand)
+        let letters = chain.first().query..chain.last().query + word;
+        chain.first().strand.as_given(letters, self.letters.len())
     }
 
     fn span_of_place(&self, place: &Place) -> Range<usize> {
         let (first, _) = place[0].alignment.ranges();
-        self.as_given(first.start..place[place.len() - 1].alignment.query_end, place[0].strand)
-    }
-
-    /// Some letters of one strand, counted on the forward one.
-    fn as_given(&self, Range { start, end }: Range<usize>, strand: Strand) -> Range<usize> {
-        match strand {
-            Strand::Forward => start..end,
-            Strand::Reverse => self.letters.len() - end..self.letters.len() - start,
-        }
+        let letters = first.start..place[place.len() - 1].alignment.query_end;
+        place[0].strand.as_given(letters, self.letters.len())
     }
 }
 

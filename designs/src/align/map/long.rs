@@ -85,13 +85,8 @@ impl<L: Link> Mapper<L> {
 
     fn piece(&self, query: Window, target: Window, from: Cut, to: Cut) -> Task {
         let query = query.part(from.row..to.row);
-        let task = Task::new(
-            query,
-            target.part(from.column..to.column),
-            Mode::Global.ends(),
-            Trace::Exact,
-        );
-        let Task { query, target, .. } = task;
+        let target = target.part(from.column..to.column);
+        let task = Task::new(query, target, Mode::Global.ends(), Trace::Exact);
         // Tiles would not find a gap that is longer than they are.
         let has_long_gap = query.len().abs_diff(target.len()) > self.driver.farm().tile() / 2;
         match has_long_gap || self.driver.farm().holds(task.extent()) {

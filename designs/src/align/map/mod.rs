@@ -119,9 +119,7 @@ impl<L: Link> Mapper<L> {
         let index = Index::new(reference.iter().copied(), options.kmer, options.window)
             .map_err(|error| AlignError::Refused(error.to_string()))?;
         let mut driver = FarmDriver::over(farm, link);
-        let windows = reference.iter().map(|letters| driver.store(letters));
-        let reference = windows.collect::<Result<Vec<_>>>()?;
-        driver.keep()?;
+        let reference = driver.load(reference.iter().copied())?;
         let reference_letters = reference.iter().map(|window| window.len()).sum();
         Ok(Self { driver, options, index, reference, reference_letters })
     }

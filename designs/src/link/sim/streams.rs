@@ -7,6 +7,8 @@ use gatesmith_dsl::netlist::{Direction, StreamPart};
 use gatesmith_dsl::{Bundle, Sig, Stream};
 use gatesmith_sim::{Result, Sim, Sink, Source};
 
+use crate::accelerator::DEFAULT_BUS_BITS;
+use crate::accelerator::hardware::Packing;
 use crate::link::{Endpoint, stream_name};
 
 /// A source or a sink.
@@ -23,10 +25,9 @@ impl<D> End<D> {
         Self { name, width, driver, words: 0 }
     }
 
-    /// What a word takes in an accelerator's DMA, on a bus of 64 bits.
+    /// What a word takes in an accelerator's DMA, on its usual bus.
     pub(super) fn slot_bytes(&self) -> u64 {
-        let bytes = u64::from(self.width.div_ceil(8));
-        bytes.next_power_of_two().min(bytes.max(1).next_multiple_of(8))
+        Packing { word_bits: self.width, bus_bits: DEFAULT_BUS_BITS }.slot_bytes().into()
     }
 
     pub(super) fn is(&self, stream: Endpoint) -> bool {
