@@ -86,16 +86,16 @@ impl<F: Factors> Affine<F> {
         self.factors.of(variable)
     }
 
-    pub(crate) fn as_constant(&self) -> Option<i64> {
+    pub fn as_constant(&self) -> Option<i64> {
         self.factors.terms().next().is_none().then_some(self.constant)
     }
 
-    pub(crate) fn plus(self, amount: i64) -> Self {
+    pub fn plus(self, amount: i64) -> Self {
         Self { constant: self.constant + amount, ..self }
     }
 
     /// `self + scale * other`, unless that overflows.
-    pub(crate) fn plus_scaled(mut self, scale: i64, other: &Self) -> Option<Self> {
+    pub fn plus_scaled(mut self, scale: i64, other: &Self) -> Option<Self> {
         self.constant = self.constant.checked_add(scale.checked_mul(other.constant)?)?;
         for (variable, factor) in other.factors.terms() {
             let sum = self.factor(variable).checked_add(scale.checked_mul(factor)?)?;
@@ -105,12 +105,12 @@ impl<F: Factors> Affine<F> {
     }
 
     /// `scale * self`, unless that overflows.
-    pub(crate) fn times(&self, scale: i64) -> Option<Self> {
+    pub fn times(&self, scale: i64) -> Option<Self> {
         Self::default().plus_scaled(scale, self)
     }
 
     /// With `variable` held at 0.
-    pub(crate) fn without(mut self, variable: F::Variable) -> Self {
+    pub fn without(mut self, variable: F::Variable) -> Self {
         self.factors.set(variable, 0);
         self
     }
@@ -131,7 +131,7 @@ impl<F: Factors> Affine<F> {
     }
 
     /// Any two of its values differ by a multiple of this.
-    pub(crate) fn spacing(&self) -> i64 {
+    pub fn spacing(&self) -> i64 {
         self.factors.terms().fold(0, |divisor, (_, factor)| factor.gcd(&divisor))
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Affine, Loop, MOST_DEPTH, Statement};
 
 /// The numbers from `low` to `high`, with both.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Bounds {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bounds {
     pub low: i64,
     pub high: i64,
 }
@@ -32,8 +32,8 @@ pub(super) fn shapes_inner_loops(nest: &[Arc<Loop>], depth: usize) -> bool {
 }
 
 impl Statement {
-    /// See [`span`].
-    pub(super) fn span(&self, value: Affine) -> Bounds {
+    /// Bounds on `value` over its loops: exact if no loop is ever empty, and wider otherwise.
+    pub fn span(&self, value: Affine) -> Bounds {
         span(&self.nest, value)
     }
 
@@ -42,8 +42,8 @@ impl Statement {
         self.span(self.nest[depth].trips).high.max(0)
     }
 
-    /// How many boxes [`each_box`](Self::each_box) visits at most, beyond the first.
-    pub(super) fn irregularity(&self) -> f64 {
+    /// How many boxes of iterations it takes to cover its loops at most, beyond the first.
+    pub fn irregularity(&self) -> f64 {
         let shaping = (0..self.nest.len()).filter(|&depth| shapes_inner_loops(&self.nest, depth));
         shaping.map(|depth| self.most_trips(depth).max(1) as f64).product::<f64>() - 1.0
     }

@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Affine, Error};
+use super::{Affine, Error, Opcode};
+use crate::numbers::Element;
 
-/// Values for the parameters that loop bounds and subscripts use.
+/// Values for the parameters that loop bounds and subscripts use. Under an array's name, the
+/// number of its elements.
 pub type Sizes = BTreeMap<String, i32>;
 
 /// A C function of counted loops.
@@ -24,6 +26,10 @@ pub struct Function {
     pub result: Option<usize>,
     /// The parameters that bounds and subscripts use, and the values that they were read with.
     pub sizes: Sizes,
+    /// The parameters whose computed subscripts are checked, and the lengths that they are held to.
+    pub lengths: Sizes,
+    /// Those of `lengths` that nothing gave, and that are [`ASSUMED_SIZE`](Self::ASSUMED_SIZE).
+    pub assumed_lengths: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -34,6 +40,8 @@ pub struct Variable {
     pub is_parameter: bool,
     /// Its elements, if the function itself decides that.
     pub length: Option<i64>,
+    /// Each element takes a word, to which it is extended by its sign or by zeros.
+    pub element: Element,
 }
 
 #[derive(Debug, Clone)]
@@ -55,7 +63,7 @@ pub struct Statement {
     pub nest: Vec<Arc<Loop>>,
     pub target: Access,
     pub operations: Vec<Operation>,
-    /// What is assigned: the last operation's result, if there is one.
+    /// What is assigned: the last operation's result, unless that only serves a subscript.
     pub value: Operand,
 }
 
@@ -64,6 +72,8 @@ pub struct Statement {
 pub struct Access {
     pub variable: usize,
     pub index: Affine,
+    /// The statement's `Subscript` operation that gives the element. Then `index` is zero.
+    pub computed: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,11 +87,13 @@ pub enum Operand {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Operation {
-    pub operator: Operator,
+    pub opcode: Opcode,
     pub operands: [Operand; 2],
+    /// What a `Select` chooses by, which is always 0 or 1. No other operation has one.
+    pub condition: Option<Operand>,
 }
 
-/// An operator of C, on 32-bit integers that wrap.
+/// An operator that a plan gives space to, on 32-bit integers that wrap.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "String")]
 pub enum Operator {
@@ -134,24 +146,76 @@ impl Function {
 }
 
 impl Access {
-    pub(super) fn scalar(variable: usize) -> Self {
-        Self { variable, index: Affine::default() }
+    pub fn scalar(variable: usize) -> Self {
+        Self::affine(variable, Affine::default())
+    }
+
+    pub fn affine(variable: usize, index: Affine) -> Self {
+        Self { variable, index, computed: None }
+    }
+
+    /// With `results[k]`, which must be a result too, in place of the result of operation `k`.
+    pub fn renumbered(self, results: &[Operand]) -> Self {
+        let computed = self.computed.map(|old| match results[old] {
+            Operand::Result(new) => new,
+            _ => unreachable!("a subscript's check is never replaced"),
+        });
+        Self { computed, ..self }
+    }
+}
+
+impl Operation {
+    /// Any operation but a `Select`.
+    pub fn new(opcode: Opcode, operands: [Operand; 2]) -> Self {
+        Self { opcode, operands, condition: None }
+    }
+
+    /// Its operands, then its condition.
+    pub fn inputs(&self) -> impl Iterator<Item = &Operand> {
+        self.operands.iter().chain(&self.condition)
+    }
+
+    /// With `results[k]` in place of the result of operation `k`.
+    pub fn renumbered(self, results: &[Operand]) -> Self {
+        Self {
+            opcode: self.opcode,
+            operands: self.operands.map(|operand| operand.renumbered(results)),
+            condition: self.condition.map(|operand| operand.renumbered(results)),
+        }
     }
 }
 
 impl Operand {
-    pub(super) fn constant(value: i32) -> Self {
+    pub fn constant(value: i32) -> Self {
         Self::Known(i64::from(value).into())
     }
 
-    pub(super) fn as_constant(&self) -> Option<i32> {
+    pub fn as_constant(&self) -> Option<i32> {
         match self {
             Self::Known(value) => value.as_constant()?.try_into().ok(),
             _ => None,
         }
     }
 
-    /// Its subscript or its value.
+    /// With `results[k]` in place of the result of operation `k`.
+    pub fn renumbered(self, results: &[Operand]) -> Self {
+        match self {
+            Self::Load(access) => Self::Load(access.renumbered(results)),
+            Self::Known(_) => self,
+            Self::Result(index) => results[index],
+        }
+    }
+
+    /// The operation whose result it is, or whose result is its subscript.
+    pub fn source(&self) -> Option<usize> {
+        match *self {
+            Self::Load(access) => access.computed,
+            Self::Known(_) => None,
+            Self::Result(index) => Some(index),
+        }
+    }
+
+    /// Its subscript or its value. A computed subscript counts as zero.
     pub fn affine(&self) -> Option<Affine> {
         match *self {
             Self::Load(Access { index, .. }) | Self::Known(index) => Some(index),
@@ -166,11 +230,14 @@ impl Statement {
     }
 
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {
-        self.operations.iter().flat_map(|operation| &operation.operands).chain([&self.value])
+        self.operations.iter().flat_map(Operation::inputs).chain([&self.value])
     }
 
-    pub(super) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
-        let inputs = self.operations.iter_mut().flat_map(|operation| &mut operation.operands);
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        let inputs = self
+            .operations
+            .iter_mut()
+            .flat_map(|operation| operation.operands.iter_mut().chain(&mut operation.condition));
         inputs.chain([&mut self.value])
     }
 
@@ -187,7 +254,7 @@ impl Statement {
     }
 
     /// How many loops enclose both.
-    pub(super) fn shared_depth(&self, other: &Self) -> usize {
+    pub fn shared_depth(&self, other: &Self) -> usize {
         self.nest.iter().zip(&other.nest).take_while(|(a, b)| Arc::ptr_eq(a, b)).count()
     }
 }

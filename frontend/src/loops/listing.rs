@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Access, Affine, Function, Loop, Operand, Operator, Statement};
+use super::{Access, Affine, Function, Loop, Opcode, Operand, Statement};
 
 /// Where a listing starts a loop's variable: as the source does if it counts up by one from a
 /// constant, and at zero otherwise.
@@ -46,6 +46,9 @@ pub fn brief(items: &[String]) -> String {
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Binding {
+    Choice,
+    Bits,
+    Comparison,
     Sum,
     Product,
     Atom,
@@ -69,61 +72,122 @@ impl Shown {
         Self { text, binding }
     }
 
-    fn operation(left: Self, operator: Operator, right: Self) -> Self {
-        let binding = match operator {
-            Operator::Add | Operator::Subtract => Binding::Sum,
-            Operator::Multiply | Operator::Divide => Binding::Product,
+    /// Its text, in parentheses unless it binds at least as tightly as `binding`.
+    fn at_least(self, binding: Binding) -> String {
+        if self.binding < binding { format!("({})", self.text) } else { self.text }
+    }
+
+    fn unsigned(self) -> Self {
+        Self::atom(format!("(unsigned){}", self.at_least(Binding::Atom)))
+    }
+
+    fn choice(condition: Self, left: Self, right: Self) -> Self {
+        let condition = condition.at_least(Binding::Comparison);
+        let [left, right] = [left, right].map(|arm| arm.at_least(Binding::Bits));
+        Self { text: format!("{condition} ? {left} : {right}"), binding: Binding::Choice }
+    }
+
+    fn operation(left: Self, opcode: Opcode, right: Self) -> Self {
+        let (sign, binding) = match opcode {
+            Opcode::Subscript | Opcode::Select => return left,
+            Opcode::Add => ("+", Binding::Sum),
+            Opcode::Subtract => ("-", Binding::Sum),
+            Opcode::Multiply => ("*", Binding::Product),
+            Opcode::Divide | Opcode::DivideUnsigned => ("/", Binding::Product),
+            Opcode::Remainder | Opcode::RemainderUnsigned => ("%", Binding::Product),
+            Opcode::And => ("&", Binding::Bits),
+            Opcode::Or => ("|", Binding::Bits),
+            Opcode::Xor => ("^", Binding::Bits),
+            Opcode::ShiftLeft => ("<<", Binding::Bits),
+            Opcode::ShiftRight | Opcode::ShiftRightUnsigned => (">>", Binding::Bits),
+            Opcode::Equal => ("==", Binding::Comparison),
+            Opcode::NotEqual => ("!=", Binding::Comparison),
+            Opcode::Less | Opcode::LessUnsigned => ("<", Binding::Comparison),
+            Opcode::AtLeast | Opcode::AtLeastUnsigned => (">=", Binding::Comparison),
+            Opcode::Min | Opcode::MinUnsigned => ("min", Binding::Atom),
+            Opcode::Max | Opcode::MaxUnsigned => ("max", Binding::Atom),
         };
-        let left = if left.binding < binding { format!("({})", left.text) } else { left.text };
-        let right = if right.binding <= binding { format!("({})", right.text) } else { right.text };
-        Self { text: format!("{left} {operator} {right}"), binding }
+        let left = if opcode.is_unsigned() { left.unsigned() } else { left };
+        // Few readers know how the operators on bits rank, so their operands get parentheses.
+        let [for_left, for_right] = match binding {
+            Binding::Atom => return Self::atom(format!("{sign}({}, {})", left.text, right.text)),
+            Binding::Product => [Binding::Product, Binding::Atom],
+            Binding::Sum => [Binding::Sum, Binding::Product],
+            Binding::Comparison => [Binding::Sum; 2],
+            Binding::Bits | Binding::Choice => [Binding::Atom; 2],
+        };
+        let text = format!("{} {sign} {}", left.at_least(for_left), right.at_least(for_right));
+        Self { text, binding }
     }
 }
 
 /// How often each operation's result is used.
 fn uses(statement: &Statement) -> Vec<usize> {
     let mut uses = vec![0; statement.operations.len()];
-    for operand in statement.operands() {
-        if let Operand::Result(index) = *operand {
-            uses[index] += 1;
-        }
+    for index in statement.operands().filter_map(Operand::source).chain(statement.target.computed) {
+        uses[index] += 1;
     }
     uses
 }
 
-impl Function {
-    fn element(&self, access: Access, nest: &[Arc<Loop>]) -> String {
-        let variable = &self.variables[access.variable];
-        match variable.is_array {
-            true => format!("{}[{}]", variable.name, affine(access.index, nest)),
-            false => variable.name.clone(),
+/// A statement that is being written out.
+struct Writer<'a> {
+    function: &'a Function,
+    nest: &'a [Arc<Loop>],
+    uses: Vec<usize>,
+    results: Vec<Shown>,
+}
+
+impl Writer<'_> {
+    fn result(&mut self, index: usize) -> Shown {
+        let result = &mut self.results[index];
+        match self.uses[index] {
+            1 => Shown { text: std::mem::take(&mut result.text), ..*result },
+            _ => result.clone(),
         }
     }
 
+    fn element(&mut self, access: Access) -> String {
+        let variable = &self.function.variables[access.variable];
+        match access.computed {
+            Some(index) => format!("{}[{}]", variable.name, self.result(index).text),
+            None if variable.is_array => {
+                format!("{}[{}]", variable.name, affine(access.index, self.nest))
+            }
+            None => variable.name.clone(),
+        }
+    }
+
+    fn operand(&mut self, operand: Operand) -> Shown {
+        match operand {
+            Operand::Load(access) => Shown::atom(self.element(access)),
+            Operand::Known(value) => Shown::known(value, self.nest),
+            Operand::Result(index) => self.result(index),
+        }
+    }
+}
+
+impl Function {
     /// A statement without its loops. A result that is used twice gets a name.
     pub fn text(&self, statement: &Statement) -> String {
-        let uses = uses(statement);
-        let show = |operand: Operand, results: &mut [Shown]| match operand {
-            Operand::Load(access) => Shown::atom(self.element(access, &statement.nest)),
-            Operand::Known(value) => Shown::known(value, &statement.nest),
-            Operand::Result(index) if uses[index] > 1 => results[index].clone(),
-            Operand::Result(index) => {
-                Shown { text: std::mem::take(&mut results[index].text), ..results[index] }
-            }
-        };
-        let mut results = Vec::new();
+        let nest = &statement.nest;
+        let mut writer =
+            Writer { function: self, nest, uses: uses(statement), results: Vec::new() };
         let mut named = String::new();
         for (index, operation) in statement.operations.iter().enumerate() {
-            let [left, right] = operation.operands.map(|operand| show(operand, &mut results));
-            let mut result = Shown::operation(left, operation.operator, right);
-            if uses[index] > 1 {
+            let [left, right] = operation.operands.map(|operand| writer.operand(operand));
+            let mut result = match operation.condition {
+                Some(condition) => Shown::choice(writer.operand(condition), left, right),
+                None => Shown::operation(left, operation.opcode, right),
+            };
+            if writer.uses[index] > 1 {
                 named += &format!("_{index} = {}, ", result.text);
                 result = Shown::atom(format!("_{index}"));
             }
-            results.push(result);
+            writer.results.push(result);
         }
-        let target = self.element(statement.target, &statement.nest);
-        format!("{named}{target} = {};", show(statement.value, &mut results).text)
+        let target = writer.element(statement.target);
+        format!("{named}{target} = {};", writer.operand(statement.value).text)
     }
 
     /// The statements in their loops, a line each, with indentation for braces.

@@ -140,8 +140,16 @@ impl<'a> Reader<'a> {
         }
         let is_array = !symbol.pitches.is_empty();
         let length = length.filter(|_| !(is_array && is_parameter));
-        let variable =
-            self.add(Variable { name: name.into(), is_array, is_parameter, length }, symbol);
+        let variable = self.add(
+            Variable {
+                name: name.into(),
+                is_array,
+                is_parameter,
+                length,
+                element: crate::numbers::Element::I32,
+            },
+            symbol,
+        );
         match self.scopes.last_mut().and_then(|scope| scope.insert(name, variable)) {
             Some(_) => self.refuse(span, format!("`{name}` is declared twice")),
             None => Ok(variable),

@@ -97,7 +97,7 @@ impl Reader<'_> {
             let step = subscript.map_or(Ok(0.into()), |subscript| self.affine(subscript))?;
             index = self.within_int(index.plus_scaled(pitch, &step), expression.span)?;
         }
-        Ok(Access { variable, index })
+        Ok(Access::affine(variable, index))
     }
 
     pub(crate) fn target(&mut self, expression: &Node<Expression>) -> Result<Access> {
@@ -145,7 +145,7 @@ impl Reader<'_> {
         if let Some(result) = constants.and_then(|(left, right)| operator.apply(left, right)) {
             return Operand::constant(result);
         }
-        self.operations.push(Operation { operator, operands: [left, right] });
+        self.operations.push(Operation::new(operator.into(), [left, right]));
         Operand::Result(self.operations.len() - 1)
     }
 }

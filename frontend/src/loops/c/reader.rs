@@ -97,7 +97,13 @@ impl<'a> Reader<'a> {
             operand => {
                 let name = "return".to_owned();
                 let length = Some(1);
-                let variable = Variable { name, is_array: false, is_parameter: false, length };
+                let variable = Variable {
+                    name,
+                    is_array: false,
+                    is_parameter: false,
+                    length,
+                    element: crate::numbers::Element::I32,
+                };
                 let variable = self.add(variable, Symbol::default());
                 self.assign(Access::scalar(variable), operand, value.span)?;
                 variable

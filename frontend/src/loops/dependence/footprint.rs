@@ -5,8 +5,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use num_integer::Integer;
 
-use crate::affine::Subscript;
-use crate::loops::{Access, Statement};
+use crate::affine::{self, Distance, Subscript};
+use crate::loops::{Access, Bounds, Statement};
+
+/// Where a computed subscript may lie.
+const ANYWHERE: Bounds = Bounds { low: -1 << 40, high: 1 << 40 };
 
 /// In the order in which they happen within an iteration.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,10 +18,12 @@ pub(crate) struct Use {
     pub writes: bool,
 }
 
-/// Uses that touch the same element in any one iteration.
+/// Uses that touch the same element in any one iteration, or one statement's computed subscript.
 pub(crate) struct Footprint {
     pub variable: usize,
-    pub subscript: Subscript,
+    subscript: Subscript,
+    /// It may touch any element, in any iteration.
+    is_computed: bool,
     pub uses: Vec<Use>,
     /// Positions in `uses`.
     first_write: Option<usize>,
@@ -35,7 +40,8 @@ pub(crate) fn of(statements: &[Statement], start: usize) -> IndexMap<usize, Vec<
     for (index, statement) in (start..).zip(statements) {
         let loads = statement.loads().map(|access| (access, false));
         for (access, writes) in loads.chain([(statement.target, true)]) {
-            let key = (access, statement.nest.last().map(Arc::as_ptr));
+            let owner = access.computed.map(|_| index);
+            let key = (access, statement.nest.last().map(Arc::as_ptr), owner);
             let footprint =
                 footprints.entry(key).or_insert_with(|| Footprint::new(statement, access));
             footprint.add(Use { statement: index, writes });
@@ -80,18 +86,20 @@ impl From<Owned> for Use {
 
 impl Footprint {
     fn new(statement: &Statement, access: Access) -> Self {
-        let Access { variable, index } = access;
+        let Access { variable, index, computed } = access;
+        let is_computed = computed.is_some();
         let trips = (0..statement.nest.len()).map(|depth| statement.most_trips(depth)).collect();
-        let span = statement.span(index);
+        let span = if is_computed { ANYWHERE } else { statement.span(index) };
         Self {
             variable,
             subscript: Subscript { index, trips },
+            is_computed,
             uses: Vec::new(),
             first_write: None,
             last_write: None,
             low: span.low,
             high: span.high,
-            step: index.spacing(),
+            step: if is_computed { 1 } else { index.spacing() },
         }
     }
 
@@ -105,6 +113,15 @@ impl Footprint {
 
     pub(crate) fn writes(&self) -> bool {
         self.first_write.is_some()
+    }
+
+    /// See [`affine::distance`].
+    pub(crate) fn distance(&self, sink: &Self, shared: usize, carrier: usize) -> Option<Distance> {
+        if !self.is_computed && !sink.is_computed {
+            return affine::distance(&self.subscript, &sink.subscript, shared, carrier);
+        }
+        let may_meet = carrier == shared || self.subscript.trips[carrier] > 1;
+        may_meet.then(|| (0..shared).map(|depth| (depth < carrier).then_some(0)).collect())
     }
 
     /// The pairs that put all of its uses before all of `later`'s.
@@ -123,6 +140,7 @@ impl Footprint {
     pub(crate) fn hides(&self, earlier: &Self) -> bool {
         let is_on_grid = |offset: i64| Integer::is_multiple_of(&offset, &self.step);
         self.writes()
+            && !self.is_computed
             && (self.low <= earlier.low && earlier.high <= self.high)
             && (is_on_grid(earlier.step) && is_on_grid(earlier.low - self.low))
     }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::function::blocks;
 use super::{Function, MOST_DEPTH, Statement};
-use crate::affine::{self, Distance};
+use crate::affine::Distance;
 use crate::error::Result;
 use footprint::{Footprint, Use};
 
@@ -165,7 +165,7 @@ impl<'a> Finder<'a> {
         self.carried(a, b);
         self.carried(b, a);
         let shared = self.statement(a).shared_depth(self.statement(b));
-        if let Some(same) = affine::distance(&a.subscript, &b.subscript, shared, shared) {
+        if let Some(same) = a.distance(b, shared, shared) {
             self.work += a.uses.len() + b.uses.len();
             self.link(a.interleaved_with(b), a.variable, &same);
         }
@@ -174,8 +174,7 @@ impl<'a> Finder<'a> {
     fn carried(&mut self, from: &Footprint, to: &Footprint) {
         let shared = self.statement(from).shared_depth(self.statement(to));
         for carrier in 0..shared {
-            let distance = affine::distance(&from.subscript, &to.subscript, shared, carrier);
-            if let Some(distance) = distance {
+            if let Some(distance) = from.distance(to, shared, carrier) {
                 self.link(from.then(to), from.variable, &distance);
             }
         }

@@ -115,7 +115,7 @@ impl Expander<'_> {
             }
             let lead = i64::from(is_carried);
             let array = self.add_array(scalar, around, most_trips + lead);
-            let element = |index| Access { variable: array, index };
+            let element = |index| Access::affine(array, index);
             let shared = Access::scalar(scalar);
             if is_carried {
                 expanded.before.push(copy(&body[usage.first], depth, element(0.into()), shared));
@@ -138,7 +138,14 @@ impl Expander<'_> {
             "line {line}: expanded the scalar {old} into {name}[], an element for each {counter}"
         ));
         let length = Some(length);
-        self.variables.push(Variable { name, is_array: true, is_parameter: false, length });
+        let element = self.variables[scalar].element;
+        self.variables.push(Variable {
+            name,
+            is_array: true,
+            is_parameter: false,
+            length,
+            element,
+        });
         self.variables.len() - 1
     }
 }
@@ -165,7 +172,7 @@ fn rewritten(
             if let Some(&Expansion { array, first_write, lead }) = expansions.get(&access.variable)
             {
                 let lead = if writes || position > first_write { lead } else { 0 };
-                *access = Access { variable: array, index: Affine::counter(depth).plus(lead) };
+                *access = Access::affine(array, Affine::counter(depth).plus(lead));
             }
         };
         rewrite(&mut statement.target, true);

@@ -1,25 +1,22 @@
 //! Operator transformation: a product by a constant, as doublings and additions.
 
-use crate::loops::{Operand, Operation, Operator, Statement};
+use crate::loops::{Opcode, Operand, Operation, Statement};
 
 /// The statement with no multiplication, if each of its products has a factor from 2 up.
 pub fn products_as_sums(statement: &Statement) -> Option<Statement> {
     let mut operations = Vec::new();
     let mut results = Vec::new();
-    let renumbered = |operand, results: &[Operand]| match operand {
-        Operand::Result(index) => results[index],
-        other => other,
-    };
-    for &Operation { operator, operands } in &statement.operations {
-        let [left, right] = operands.map(|operand| renumbered(operand, &results));
-        let mut push = |operator, operands| {
-            operations.push(Operation { operator, operands });
+    for operation in &statement.operations {
+        let operation = operation.renumbered(&results);
+        let mut push = |operation| {
+            operations.push(operation);
             Operand::Result(operations.len() - 1)
         };
-        if operator != Operator::Multiply {
-            results.push(push(operator, [left, right]));
+        if operation.opcode != Opcode::Multiply {
+            results.push(push(operation));
             continue;
         }
+        let [left, right] = operation.operands;
         let (value, factor) = match (left.as_constant(), right.as_constant()) {
             (_, Some(factor @ 2..)) => (left, factor),
             (Some(factor @ 2..), _) => (right, factor),
@@ -27,16 +24,17 @@ pub fn products_as_sums(statement: &Statement) -> Option<Statement> {
         };
         let mut sum = value;
         for bit in (0..factor.ilog2()).rev() {
-            sum = push(Operator::Add, [sum, sum]);
+            sum = push(Operation::new(Opcode::Add, [sum, sum]));
             if factor >> bit & 1 == 1 {
-                sum = push(Operator::Add, [sum, value]);
+                sum = push(Operation::new(Opcode::Add, [sum, value]));
             }
         }
         results.push(sum);
     }
     Some(Statement {
         operations,
-        value: renumbered(statement.value, &results),
+        target: statement.target.renumbered(&results),
+        value: statement.value.renumbered(&results),
         ..statement.clone()
     })
 }
