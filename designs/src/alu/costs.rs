@@ -1,6 +1,7 @@
 //! What operators and reconfigurations cost.
 
 use super::error::{Result, within};
+use super::pool::Pool;
 use super::work::{Run, Work};
 use super::{Configuration, Fabric, Operator};
 
@@ -12,7 +13,7 @@ pub struct Costs {
     times: [f64; 4],
     sizes: [u32; 4],
     reconfiguration: f64,
-    /// With one, times are its cycles, and moving operands counts too.
+    /// With one, statements take the cycles of their code for it, whatever `times` says.
     fabric: Option<Fabric>,
 }
 
@@ -28,17 +29,17 @@ impl Costs {
     /// The most units that a plan, or one operator, may use.
     pub(super) const MOST_SPACE: u32 = 1 << 16;
 
-    /// The cycles that a fabric takes, with those that move operands and count loops.
+    /// The cycles that a fabric takes. Its operators are pipelined, and their times are latencies.
     pub fn of_fabric(fabric: &Fabric) -> Self {
         Self {
-            times: Operator::ALL.map(|operator| Fabric::latency(Some(operator)).into()),
+            times: Operator::ALL.map(|operator| Fabric::latency(operator).into()),
             sizes: Operator::ALL.map(Fabric::size),
-            reconfiguration: (fabric.units * fabric.unit_cycles).into(),
+            reconfiguration: fabric.cells() as f64 * f64::from(fabric.unit_cycles),
             fabric: Some(*fabric),
         }
     }
 
-    /// With another time and space for an operator.
+    /// With another time and space for an operator. A fabric's cycles do not follow the time.
     pub fn with_operator(mut self, operator: Operator, time: f64, space: u32) -> Result<Self> {
         self.times[operator as usize] = within("a time", time, 0.0..=MOST_TIME)?;
         self.sizes[operator as usize] = within("a space", space, 1..=Self::MOST_SPACE)?;
@@ -72,47 +73,45 @@ impl Costs {
         Operator::ALL.map(space).iter().sum()
     }
 
-    /// Whether the time of a change depends on where operators lie, as well as on their number.
-    pub(super) fn depends_on_places(&self) -> bool {
-        self.fabric.is_some()
+    /// The fabric whose cycles they are.
+    pub(super) fn fabric(&self) -> Option<&Fabric> {
+        self.fabric.as_ref()
     }
 
     /// The time to change configurations in so much `space`. What the two share is not paid for.
-    /// The paper does not count the first configuration, and a fabric does.
-    pub(super) fn change(&self, old: Option<Configuration>, new: Configuration, space: u32) -> f64 {
+    /// The paper does not count the first configuration. A fabric does, but loads each later one
+    /// `meanwhile`, as the old one runs.
+    pub(super) fn change(
+        &self,
+        old: Option<Configuration>,
+        new: Configuration,
+        space: u32,
+        meanwhile: f64,
+    ) -> f64 {
         let share = |units: u64| self.reconfiguration * units as f64 / f64::from(space);
         match (&self.fabric, old) {
             (None, None) => 0.0,
             (None, Some(old)) => share(self.space_of(old.union(new)) - self.space_of(old)),
             (Some(fabric), _) => {
-                let ranges = fabric.regrouped(old.unwrap_or_default(), new);
-                ranges.fold(0.0, |time, (_, units)| time + 1.0 + share(units.len() as u64))
+                let old = old.map(|old| Pool::new(fabric, old));
+                let cell_cycles = self.reconfiguration / fabric.cells() as f64;
+                Pool::new(fabric, new).switching(old.as_ref(), meanwhile, cell_cycles)
             }
         }
     }
 
-    /// The time of runs on so many of their operator.
+    /// In the paper's model, the time of runs on so many of their operator.
     pub(super) fn runs(&self, runs: &[Run], operator: Operator, multiplicity: u32) -> f64 {
-        let once = |run: &Run| match &self.fabric {
-            None => run.trips.div_ceil(multiplicity.into()) as f64 * self.time(operator),
-            Some(fabric) => fabric.cycles(run, multiplicity, self.time(operator)),
-        };
+        let once = |run: &Run| run.trips.div_ceil(multiplicity.into()) as f64 * self.time(operator);
         runs.iter().map(|run| run.count * once(run)).sum()
     }
 
-    /// The time that no configuration changes.
-    pub(super) fn overhead(&self, work: &Work) -> f64 {
-        let Some(fabric) = &self.fabric else { return 0.0 };
-        let copy = |run| fabric.cycles(run, fabric.lanes, Fabric::latency(None).into());
-        work.instructions + work.copies.iter().map(|run| run.count * copy(run)).sum::<f64>()
-    }
-
-    /// Infinite if an operator is missing.
+    /// The same for all of some work. Infinite if an operator is missing.
     pub(super) fn execution(&self, work: &Work, configuration: Configuration) -> f64 {
         let time = |operator: Operator| match configuration[operator] {
             0 => f64::INFINITY,
             many => self.runs(&work.runs[operator as usize], operator, many),
         };
-        self.overhead(work) + work.widths.operators().map(time).sum::<f64>()
+        work.widths.operators().map(time).fold(0.0, |total, time| total + time)
     }
 }

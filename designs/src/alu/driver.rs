@@ -6,18 +6,20 @@ use gatesmith_dsl::{Design, Packed, Sig};
 use gatesmith_sim::Sim;
 
 use super::error::Result;
-use super::program::instruction::PART_BITS;
+use super::hardware::instruction::ROW_STRIDE;
 use super::{AluError, Command, CommandKind, Fabric, FabricIo, Outcome, Program, Variable};
 use crate::link::{Channel, Link, SimLink, Wait};
+use crate::memory::AxiResponder;
 
 /// The commands that are sent in one batch, since a whole memory's would take gigabytes.
 const COMMANDS_AT_ONCE: usize = 4096;
 /// More than a command takes to be obeyed and answered.
 const SPARE_CYCLES: u64 = 1000;
-/// Each instruction has this many addresses for its words.
-const INSTRUCTION_STRIDE: usize = 1 << PART_BITS;
+/// More than a cycle of a program takes when each of its loads waits for DRAM.
+const MOST_DRAM_CYCLES: u64 = 4096;
+const WORD_BYTES: u64 = 4;
 
-/// Each parameter's elements. A scalar has one.
+/// Each parameter's elements. A scalar has one, and an `unsigned` keeps its bits.
 pub type Values = BTreeMap<String, Vec<i32>>;
 
 /// What a run gave.
@@ -45,9 +47,13 @@ pub struct Driver<'a, L = SimLink<'a>> {
 }
 
 impl<'a> Driver<'a> {
-    /// Resets the fabric that `sim` runs, and takes over its streams.
+    /// Resets the fabric that `sim` runs, and takes over its streams. It plays any DRAM, which
+    /// then answers at once.
     pub fn new(fabric: &Fabric, sim: &'a mut Sim, io: FabricIo) -> Result<Self> {
-        Ok(Self::over(fabric, SimLink::to_streams(sim, &io)?))
+        let bytes = u64::from(Fabric::MOST_WORDS) * WORD_BYTES;
+        let dram = io.memory.map(|port| AxiResponder::attach(sim, port, bytes, 0.0)).transpose()?;
+        let link = SimLink::to_streams(sim, &io.streams())?;
+        Ok(Self::over(fabric, dram.into_iter().fold(link, SimLink::playing_memory)))
     }
 
     /// Sets the chance, from 0 to below 1, that each stream pauses in a cycle.
@@ -77,11 +83,13 @@ impl<'a, L: Link> Driver<'a, L> {
     }
 
     /// Loads a program and its arguments, runs it, and reads back what it wrote.
-    /// A division by zero is an error at its line.
+    /// A division by zero, or a subscript outside its array, is an error at its line. Arguments of
+    /// other sizes than the program's get [one of their own](Program::for_arguments).
     pub fn run(&mut self, program: &Program, arguments: &Values) -> Result<Results> {
         if *program.fabric() != self.fabric {
             return Err(AluError::Refused("the program is for another fabric".to_owned()));
         }
+        let program = &*program.for_arguments(arguments)?;
         let mut values = arguments.clone();
         program.complete(&mut values)?;
         self.load_instructions(program)?;
@@ -89,10 +97,10 @@ impl<'a, L: Link> Driver<'a, L> {
         let outcome = self.execute(program)?;
         let parameters = program.variables().iter().filter(|variable| variable.is_parameter);
         for variable in parameters.filter(|parameter| parameter.is_written) {
-            let found = self.read(variable)?;
+            let found = self.read(program, variable)?;
             values.entry(variable.name.clone()).or_default().splice(..found.len(), found);
         }
-        let result = program.source.result.map(|index| self.read(&program.variables()[index]));
+        let result = program.result().map(|variable| self.read(program, variable));
         Ok(Results {
             cycles: outcome.get(|outcome| outcome.cycles),
             reconfigurations: outcome.get(|outcome| outcome.reconfigurations),
@@ -121,43 +129,56 @@ impl<'a, L: Link> Driver<'a, L> {
     }
 
     fn load_instructions(&mut self, program: &Program) -> Result<()> {
-        let starts = (0..).step_by(INSTRUCTION_STRIDE);
-        let words = starts.zip(program.words()).flat_map(|(start, words)| (start..).zip(words));
+        let starts = (0..).step_by(ROW_STRIDE);
+        let words = starts.zip(program.rows()).flat_map(|(start, &words)| (start..).zip(words));
         self.send(CommandKind::Program, words)
     }
 
     /// The function's own variables start at zero, whatever ran before.
     fn load_variables(&mut self, program: &Program, values: &Values) -> Result<()> {
-        let variables = &program.variables()[..program.source.variables.len()];
-        let words = variables.iter().flat_map(|variable| {
+        let words = |variable: &Variable| {
             let given = values.get(&variable.name).filter(|_| variable.is_parameter);
-            (0..variable.length).map(move |index| {
-                let word = given.map_or(0, |given| given[index as usize]);
-                (variable.address + index, word as u32)
-            })
-        });
-        self.send(CommandKind::Write, words)
+            (0..variable.length).map(move |index| given.map_or(0, |given| given[index as usize]) as u32)
+        };
+        let variables = program.variables().iter().filter(|variable| variable.length > 0);
+        if !program.is_in_dram() {
+            let placed = variables.flat_map(|variable| (variable.address..).zip(words(variable)));
+            return self.send(CommandKind::Write, placed);
+        }
+        self.link.limit_memory(program.memory_words() * WORD_BYTES)?;
+        for variable in variables {
+            let bytes = Vec::from_iter(words(variable).flat_map(u32::to_le_bytes));
+            self.link.write_memory(variable.address * WORD_BYTES, &bytes)?;
+        }
+        Ok(())
     }
 
     fn execute(&mut self, program: &Program) -> Result<Packed<Outcome>> {
-        self.send(CommandKind::Run, [(0, 0)].into_iter())?;
+        self.send(CommandKind::Run, [(0, program.is_in_dram().into())].into_iter())?;
         let mut elapsed = 0;
         let mut report = |cycles| {
             elapsed += cycles;
             (self.report)(elapsed);
         };
-        let most_cycles = 2 * program.predicted_cycles() + SPARE_CYCLES;
+        let slowing = if program.is_in_dram() { MOST_DRAM_CYCLES } else { 2 };
+        let emptying = u64::from(self.fabric.memory_words);
+        let most_cycles = slowing * program.predicted_cycles() + emptying + SPARE_CYCLES;
         let wait = Wait::new(most_cycles, "the program runs far longer than predicted");
         let outcome = self.outcomes.receive_one(&mut self.link, wait.reporting(&mut report))?;
         if outcome.get(|outcome| outcome.divided_by_zero) == 0 {
             return Ok(outcome);
         }
         let instruction = outcome.get(|outcome| outcome.instruction);
-        let stray = || self.link.fault("a division by zero was reported where none is").into();
-        Err(program.division_by_zero(instruction as usize).unwrap_or_else(stray))
+        let stray = || self.link.fault("it stopped at an instruction that cannot stop it").into();
+        Err(program.stop(instruction as usize).unwrap_or_else(stray))
     }
 
-    fn read(&mut self, variable: &Variable) -> Result<Vec<i32>> {
+    fn read(&mut self, program: &Program, variable: &Variable) -> Result<Vec<i32>> {
+        if program.is_in_dram() {
+            let count = (variable.length * WORD_BYTES) as usize;
+            let bytes = self.link.read_memory(variable.address * WORD_BYTES, count)?;
+            return Ok(bytes.as_chunks().0.iter().map(|&word| i32::from_le_bytes(word)).collect());
+        }
         let addresses = variable.address..variable.address + variable.length;
         self.send(CommandKind::Read, addresses.map(|address| (address, 0)))?;
         let mut elements = Vec::new();
@@ -168,28 +189,5 @@ impl<'a, L: Link> Driver<'a, L> {
             elements.extend(words.iter().map(|word| word.get(|&word| word) as i32));
         }
         Ok(elements)
-    }
-}
-
-impl Program {
-    /// Adds the sizes that it was planned for to `arguments`. Refuses other sizes, and an argument
-    /// that is missing or too short.
-    pub fn complete(&self, arguments: &mut Values) -> Result<()> {
-        for (name, &size) in &self.source.sizes {
-            if *arguments.entry(name.clone()).or_insert(vec![size]) != [size] {
-                return Err(AluError::Refused(format!("the program is for `{name}` = {size}")));
-            }
-        }
-        for Variable { name, length, line, .. } in
-            self.variables().iter().filter(|it| it.is_parameter)
-        {
-            let cause = match arguments.get(name).map(Vec::len) {
-                given if given.unwrap_or(0) as u64 >= *length => continue,
-                Some(given) => format!("this uses {name}[{}], of {given} elements", length - 1),
-                None => format!("`{name}` needs a value"),
-            };
-            return Err(self.source.error((*line).max(1), cause).into());
-        }
-        Ok(())
     }
 }

@@ -1,26 +1,59 @@
-//! A fabric's size, where its operators lie, and how long they take.
+//! A fabric's size, and how long its operators take.
 
-use std::ops::Range;
-
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::error::{Result, within};
-use super::work::Run;
-use super::{AluError, Configuration, Operator};
+use super::hardware::instruction::{Instruction, ROW_STRIDE};
+use super::hardware::{CACHED_STORE_CYCLES, Command, DIVIDER_STAGES};
+use super::{AluError, Operator};
+
+const UNITS_IN_A_CELL: u32 = 10;
+/// One for each role.
+const LEAST_CELLS: u32 = 3;
+/// The network grows with their square.
+const MOST_CELLS: u32 = 32;
+/// A divider is as large as two cells, and one keeps up with the write port.
+const UNITS_FOR_A_DIVIDER: u32 = 100;
+const LANES_IN_A_PORT: u32 = 4;
 
 /// The configurable ALU's hardware. It runs any [`Program`](super::Program) compiled for it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Fabric {
     pub(super) units: u32,
     pub(super) lanes: u32,
     pub(super) unit_cycles: u32,
     pub(super) memory_words: u32,
     pub(super) instructions: u32,
+    #[serde(rename = "dram")]
+    pub(super) has_dram: bool,
+}
+
+/// A fabric as a file states it, not yet checked.
+#[derive(Deserialize)]
+struct Stated {
+    units: u32,
+    lanes: u32,
+    unit_cycles: u32,
+    memory_words: u32,
+    instructions: u32,
+    #[serde(default)]
+    dram: bool,
+}
+
+impl<'de> Deserialize<'de> for Fabric {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let stated = Stated::deserialize(from)?;
+        Self::new(stated.units, stated.lanes)
+            .and_then(|fabric| fabric.with_unit_cycles(stated.unit_cycles))
+            .and_then(|fabric| fabric.with_memory(stated.memory_words, stated.instructions))
+            .map(|fabric| fabric.with_dram(stated.dram))
+            .map_err(serde::de::Error::custom)
+    }
 }
 
 impl Default for Fabric {
     fn default() -> Self {
-        Self { units: 100, lanes: 16, unit_cycles: 1, memory_words: 1 << 14, instructions: 1 << 9 }
+        Self { units: 100, lanes: 16, unit_cycles: 1, memory_words: 1 << 14, instructions: 1 << 9, has_dram: false }
     }
 }
 
@@ -29,14 +62,14 @@ impl Fabric {
     pub(super) const MOST_WORDS: u32 = 1 << 24;
     pub(super) const MOST_INSTRUCTIONS: u32 = 1 << 20;
 
-    /// A pool of `units`, whose memory moves `lanes` words a cycle.
+    /// A pool of `units`, whose memory has a read port for every four `lanes`, and at least two.
     pub fn new(units: u32, lanes: u32) -> Result<Self> {
         let units = within("a fabric's space", units, 1..=Self::MOST_UNITS)?;
         let lanes = power_of_two("`.lanes`", lanes, 2, 64)?;
         Ok(Self { units, lanes, ..Self::default() })
     }
 
-    /// With so many cycles to give one unit its role.
+    /// With so many cycles to load one cell's role.
     pub fn with_unit_cycles(self, cycles: u32) -> Result<Self> {
         Ok(Self { unit_cycles: within("`.unit_cycles`", cycles, 1..=1 << 16)?, ..self })
     }
@@ -55,6 +88,11 @@ impl Fabric {
         })
     }
 
+    /// With or without an AXI4 port. With one, data that outgrows its memory stays in DRAM.
+    pub fn with_dram(self, has_dram: bool) -> Self {
+        Self { has_dram, ..self }
+    }
+
     /// The units in its pool.
     pub fn units(&self) -> u32 {
         self.units
@@ -69,68 +107,54 @@ impl Fabric {
         }
     }
 
-    /// The cycles that an operator, or a copy, computes for.
-    pub(super) const fn latency(operator: Option<Operator>) -> u32 {
-        match operator {
-            Some(Operator::Multiply) => 11,
-            Some(Operator::Divide) => 14,
-            _ => 1,
+    /// The operators that it can be at once: one for every ten units, from 3 to 32.
+    pub fn cells(&self) -> usize {
+        self.units.div_ceil(UNITS_IN_A_CELL).clamp(LEAST_CELLS, MOST_CELLS).min(self.units) as usize
+    }
+
+    pub(super) fn multiplies(&self) -> bool {
+        self.units >= Self::size(Operator::Multiply)
+    }
+
+    /// The cells that can be dividers.
+    pub(super) fn dividers(&self) -> usize {
+        let divides = self.units >= Self::size(Operator::Divide);
+        if divides { self.units.div_ceil(UNITS_FOR_A_DIVIDER) as usize } else { 0 }
+    }
+
+    pub(super) fn read_ports(&self) -> usize {
+        (self.lanes / LANES_IN_A_PORT).max(2) as usize
+    }
+
+    /// The results on its network: those of the cells, of the read ports and of the stepper.
+    pub(super) fn sources(&self) -> usize {
+        self.cells() + self.read_ports() + 1
+    }
+
+    /// The bits of a word's address.
+    pub(super) fn address_bits(&self) -> u32 {
+        if self.has_dram { Command::ADDRESS_BITS } else { self.memory_words.ilog2() }
+    }
+
+    /// The instructions that it holds. A command's address may reach fewer than were asked for.
+    pub(super) fn addressable_instructions(&self) -> u32 {
+        let each = (Instruction::rows(self) * ROW_STRIDE) as u32;
+        self.instructions.min((1 << Command::ADDRESS_BITS) / each)
+    }
+
+    /// From an operation to the first that can use its result on another cell: a cycle to take
+    /// the operands from the network, and those to compute.
+    pub(super) const fn latency(operator: Operator) -> u32 {
+        1 + match operator {
+            Operator::Multiply => 2,
+            Operator::Divide => DIVIDER_STAGES + 1,
+            Operator::Add | Operator::Subtract => 1,
         }
     }
 
-    /// The first prime above the lanes, so that only its multiples are strides that collide.
-    pub(super) fn banks(&self) -> u32 {
-        let is_prime = |&number: &u32| (2..number).all(|divisor| number % divisor != 0);
-        (self.lanes + 1..2 * self.lanes).find(is_prime).expect("Bertrand's postulate holds")
-    }
-
-    /// Whether every lane of such an operand would meet in one bank.
-    pub(super) fn is_serial(&self, stride: i64) -> bool {
-        stride != 0 && stride % i64::from(self.banks()) == 0
-    }
-
-    /// The units that a configuration gives an operator. Dividers start at one end and
-    /// multipliers at the other, so that each has one place whatever else there is.
-    pub(super) fn place(&self, configuration: Configuration, operator: Operator) -> Range<u32> {
-        let units = |operator| configuration[operator] * Self::size(operator);
-        let start = match operator {
-            Operator::Divide => 0,
-            Operator::Add => units(Operator::Divide),
-            Operator::Subtract => units(Operator::Divide) + units(Operator::Add),
-            Operator::Multiply => self.units.saturating_sub(units(Operator::Multiply)),
-        };
-        start..start + units(operator)
-    }
-
-    /// The runs of units that take a new role.
-    pub(super) fn regrouped(
-        &self,
-        old: Configuration,
-        new: Configuration,
-    ) -> impl Iterator<Item = (Operator, Range<u32>)> {
-        let around_kept = move |operator| {
-            let old = self.place(old, operator);
-            let new = self.place(new, operator);
-            let kept = old.start.max(new.start)..old.end.min(new.end);
-            let kept = if kept.is_empty() { new.end..new.end } else { kept };
-            [(operator, new.start..kept.start), (operator, kept.end..new.end)]
-        };
-        Operator::ALL.into_iter().flat_map(around_kept).filter(|(_, units)| !units.is_empty())
-    }
-
-    /// One run: for each batch of iterations the operands move in, and the results move out.
-    pub(super) fn cycles(&self, run: &Run, multiplicity: u32, latency: f64) -> f64 {
-        let batch = |size: u64| {
-            let beats = |&stride| match self.is_serial(stride) {
-                true => size,
-                false => size.div_ceil(self.lanes.into()),
-            };
-            run.strides.iter().flatten().map(beats).sum::<u64>() as f64 + latency + 1.0
-        };
-        let size = u64::from(multiplicity);
-        let full = run.trips / size;
-        let rest = run.trips % size;
-        full as f64 * batch(size) + if rest > 0 { batch(rest) } else { 0.0 }
+    /// From a store to the first load that sees it.
+    pub(super) fn store_cycles(&self) -> u32 {
+        if self.has_dram { CACHED_STORE_CYCLES } else { 1 }
     }
 }
 

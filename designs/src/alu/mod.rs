@@ -3,6 +3,7 @@
 //! [`PlanOptions`] turn a function into a [`Plan`] of cutsets and configurations. A plan compiles
 //! to a [`Program`] for a [`Fabric`], and a [`Driver`] runs that on the hardware, simulated or on a board.
 
+mod compile;
 mod configuration;
 mod cost_file;
 mod costs;
@@ -10,9 +11,9 @@ mod driver;
 mod error;
 mod fabric;
 mod hardware;
-mod model;
 mod parameters;
 mod plan;
+mod pool;
 mod program;
 mod self_test;
 mod work;

@@ -13,7 +13,7 @@ const EXAMPLE_SIZE: i32 = 40;
 
 /// The flags that `alu plan`, `alu run` and `emit alu` share.
 #[doc(hidden)]
-#[derive(Debug, Clone, Serialize, clap::Args)]
+#[derive(Debug, Clone, PartialEq, Serialize, clap::Args)]
 pub struct AluFlags {
     /// The units that a configuration may take
     #[arg(long, value_name = "UNITS", default_value_t = PlanOptions::default().space)]
@@ -31,10 +31,11 @@ pub struct AluFlags {
     /// Leave loops, the order of statements and operators as they are written
     #[arg(long)]
     no_transform: bool,
-    /// The words that the hardware's memory moves in a cycle: a power of two, up to 64
+    /// The width of the hardware's memory, which has a read port for every four lanes and at least
+    /// two: a power of two, up to 64
     #[arg(long, default_value_t = Fabric::default().lanes)]
     lanes: u32,
-    /// The cycles that the hardware takes to give one unit its role
+    /// The cycles that the hardware takes to load one cell's role
     #[arg(long, value_name = "CYCLES", default_value_t = Fabric::default().unit_cycles)]
     unit_cycles: u32,
     /// The hardware's words of data: a power of two [default: 16384, or what the program needs]
@@ -43,11 +44,32 @@ pub struct AluFlags {
     /// The instructions that it holds: a power of two [default: 512, or what the program needs]
     #[arg(long, value_name = "COUNT")]
     instructions: Option<u32>,
+    /// Give the hardware an AXI4 port, so that data that outgrows its memory stays in DRAM
+    #[arg(long)]
+    dram: bool,
+}
+
+impl Default for AluFlags {
+    fn default() -> Self {
+        let options = PlanOptions::default();
+        Self {
+            space: options.space,
+            costs: None,
+            reconfig_cost: None,
+            heuristic: options.heuristic,
+            no_transform: false,
+            lanes: Fabric::default().lanes,
+            unit_cycles: Fabric::default().unit_cycles,
+            memory_words: None,
+            instructions: None,
+            dram: false,
+        }
+    }
 }
 
 impl AluFlags {
     fn fabric(&self, units: u32) -> Result<Fabric> {
-        Fabric::new(units, self.lanes)?.with_unit_cycles(self.unit_cycles)
+        Ok(Fabric::new(units, self.lanes)?.with_unit_cycles(self.unit_cycles)?.with_dram(self.dram))
     }
 
     pub fn options(&self) -> Result<PlanOptions> {
@@ -69,21 +91,28 @@ impl AluFlags {
 
     /// The program, for the fabric of these flags, and a warning if that had to have more units.
     pub fn compile(&self, plan: &Plan) -> Result<(Program, Option<String>)> {
-        let units = plan.units().clamp(self.space.into(), u32::MAX.into()) as u32;
+        let units = self.units(plan);
         let warning = (units > self.space).then(|| {
             format!("these costs make operators smaller than they are; the pool has {units} units")
         });
         let fabric = self.fabric(units)?;
-        let program = plan.compile_loosely(&fabric)?;
-        let grown = |needed: u64, usual: u32, most: u32| {
-            (needed.clamp(usual.into(), most.into()) as u32).next_power_of_two()
-        };
-        let words = grown(program.memory_words(), fabric.memory_words, Fabric::MOST_WORDS);
-        let length = program.instructions() as u64;
-        let length = grown(length, fabric.instructions, Fabric::MOST_INSTRUCTIONS);
+        let draft = plan.draft(&fabric)?;
+        let grown = draft.grown(&fabric);
+        let words = if self.dram { fabric.memory_words } else { grown.memory_words };
         let words = self.memory_words.unwrap_or(words);
-        let length = self.instructions.unwrap_or(length);
-        Ok((program.for_memory(words, length)?, warning))
+        let length = self.instructions.unwrap_or(grown.instructions);
+        Ok((draft.finish(&fabric.with_memory(words, length)?)?, warning))
+    }
+
+    /// The same flags, with `--dram` if the plan needs more than `--memory-words`.
+    pub fn with_dram_for(&self, plan: &Plan) -> Result<Self> {
+        let Some(words) = self.memory_words else { return Ok(self.clone()) };
+        let needed = plan.draft(&self.fabric(self.units(plan))?)?.memory_words();
+        Ok(Self { dram: self.dram || needed > u64::from(words), ..self.clone() })
+    }
+
+    fn units(&self, plan: &Plan) -> u32 {
+        plan.units().clamp(self.space.into(), u32::MAX.into()) as u32
     }
 }
 
@@ -93,7 +122,8 @@ pub struct AluParameters {
     /// A C file with one function of counted loops [default: a small example]
     #[serde(serialize_with = "file_name")]
     file: Option<PathBuf>,
-    /// A parameter that loop bounds or subscripts use [default: 100]
+    /// A parameter that loop bounds or subscripts use, or the length of an array whose subscripts
+    /// are not affine [default: 100]
     #[arg(long = "arg", value_name = "NAME=NUMBER", value_parser = size)]
     sizes: Vec<(String, i32)>,
     #[command(flatten)]
@@ -120,7 +150,11 @@ impl Generator for AluParameters {
                 options.plan_text("example.c", EXAMPLE, &sizes)?
             }
         };
-        if let Some(name) = sizes.keys().find(|&name| !plan.sizes().contains_key(name)) {
+        let is_array = |name: &String| {
+            plan.source.variables.iter().any(|found| found.is_array && found.name == *name)
+        };
+        let is_used = |name: &String| plan.sizes().contains_key(name) || is_array(name);
+        if let Some(name) = sizes.keys().find(|&name| !is_used(name)) {
             let cause = format!("`.sizes` {name}: no bound or subscript uses it");
             return Err(AluError::Refused(cause).into());
         }

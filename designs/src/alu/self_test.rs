@@ -1,10 +1,11 @@
-//! A fabric with a program, and their test: random arguments, against the software model.
+//! A fabric with a program, and their test: random arguments, against an interpreter of the source.
 
 use gatesmith_dsl::prelude::*;
+use gatesmith_frontend::loops::interpret;
 use gatesmith_sim::{Sim, SimError, Tested};
 
 use super::error::Result;
-use super::{AluError, Costs, Driver, FabricIo, PlanOptions, Program, Sizes, Values, model};
+use super::{AluError, Costs, Driver, FabricIo, PlanOptions, Program, Sizes, Values, Variable};
 
 pub(super) const EXAMPLE: &str = include_str!("example.c");
 /// The most cycles and words of a program that the test runs, which the testbench then replays.
@@ -23,7 +24,7 @@ impl Alu {
     /// The fabric that `program` was compiled for.
     pub fn new(program: Program) -> Self {
         let mut alu = Self { program, warnings: Vec::new() };
-        if !alu.is_short() {
+        if alu.program.source().is_some() && !alu.is_short() {
             let warning = format!(
                 "the program takes over {LONGEST_TEST} cycles to load and run, so the test runs a \
                  short one; `.sizes` gives smaller sizes"
@@ -40,11 +41,11 @@ impl Alu {
 
     fn is_short(&self) -> bool {
         let program = &self.program;
-        let loading = program.memory_words() + 5 * program.instructions() as u64;
-        program.predicted_cycles() + loading <= LONGEST_TEST
+        let loading = program.memory_words() + program.rows().as_flattened().len() as u64;
+        program.source().is_some() && program.predicted_cycles() + loading <= LONGEST_TEST
     }
 
-    /// Returns the operations done in a cycle, unless the arguments led to a division by zero.
+    /// Returns the operations done in a cycle, unless the arguments stopped the run.
     fn check(&self, sim: &mut Sim, io: FabricIo, pause: f64) -> Result<Option<f64>> {
         let fabric = self.program.fabric();
         let program = &if self.is_short() {
@@ -55,9 +56,10 @@ impl Alu {
             let options = PlanOptions { space, costs, ..PlanOptions::default() };
             options.plan_text("test.c", STAND_IN, &Sizes::new())?.compile(fabric)?
         };
+        let source = program.source().expect("it is short, or was just compiled");
         let mut memory = random_memory(program, sim);
         let arguments = parameters(program, &memory);
-        let is_defined = model::run(&program.source.statements, &[], &mut memory).is_some();
+        let is_defined = interpret(&source.statements, &mut memory).is_some();
 
         let mut driver = Driver::new(fabric, sim, io)?;
         driver.set_pause(pause)?;
@@ -65,31 +67,41 @@ impl Alu {
         drop(driver);
         if !is_defined {
             let is_reported = matches!(found, Err(AluError::Source(_)));
-            return Ok(sim.ensure(is_reported, "a division by zero was missed").map(|()| None)?);
+            return Ok(sim.ensure(is_reported, "a division by zero or a bad subscript was missed").map(|()| None)?);
         }
         let found = found?;
         for (name, expected) in parameters(program, &memory) {
             sim.ensure(found.values[&name] == expected, format_args!("`{name}` is wrong"))?;
         }
-        let result = program.source.result.map(|index| memory[index][0]);
+        let result = source.result.map(|index| memory[index][0]);
         sim.ensure(found.result == result, "the result is wrong")?;
         let cycles = found.cycles;
         let predicted = program.predicted_cycles();
-        sim.ensure(cycles == predicted, format_args!("it took {cycles} cycles, not {predicted}"))?;
-        Ok(Some(program.source.operations() / cycles.max(1) as f64))
+        let is_on_time = cycles == predicted || program.is_in_dram();
+        sim.ensure(is_on_time, format_args!("it took {cycles} cycles, not {predicted}"))?;
+        Ok(Some(source.operations() / cycles.max(1) as f64))
     }
 }
 
-/// Arguments of every magnitude, and none of them zero.
+/// Arguments of every magnitude, and none of them zero. Where the function checks subscripts, they
+/// are small enough to serve as those.
 fn random_memory(program: &Program, sim: &mut Sim) -> Vec<Vec<i32>> {
-    let mut number = || match sim.random_below(1 << 32) as i32 >> sim.random_below(28) {
-        0 => i32::MIN,
-        other => other,
+    let statements = program.source().into_iter().flat_map(|source| &source.statements);
+    let accesses = statements.flat_map(|statement| statement.accesses());
+    let checked = accesses.filter(|access| access.computed.is_some());
+    let bound = checked.map(|access| program.variables()[access.variable].length.max(1) as i32).min();
+    let mut number = |variable: &Variable| {
+        let any = sim.random_below(1 << 32) as i32 >> sim.random_below(28);
+        let number = bound.map_or(any, |bound| any.rem_euclid(bound));
+        match variable.wrapped(number) {
+            0 if bound != Some(1) => 1,
+            other => other,
+        }
     };
-    let elements = |variable: &super::Variable| match program.source.sizes.get(&variable.name) {
+    let elements = |variable: &Variable| match program.sizes().get(&variable.name) {
         _ if !variable.is_parameter => vec![0; variable.length as usize],
         Some(&size) => vec![size],
-        None => (0..variable.length).map(|_| number()).collect(),
+        None => (0..variable.length).map(|_| number(variable)).collect(),
     };
     program.variables().iter().map(elements).collect()
 }

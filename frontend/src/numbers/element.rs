@@ -34,6 +34,18 @@ impl Element {
         all.into_iter().find(|element| element.bytes() == bytes)
     }
 
+    /// The integer of this type that has these low bits, extended to 32 or cut to them.
+    #[doc(hidden)]
+    pub fn to_word(self, bits: u64) -> i32 {
+        match self {
+            Self::I8 => (bits as i8).into(),
+            Self::U8 => (bits as u8).into(),
+            Self::I16 => (bits as i16).into(),
+            Self::U16 => (bits as u16).into(),
+            _ => bits as i32,
+        }
+    }
+
     /// Its size.
     pub fn bytes(self) -> usize {
         match self {

@@ -1,6 +1,7 @@
 //! `gatesmith alu`.
 
 mod costs;
+mod migrate;
 mod plan;
 mod run;
 
@@ -17,8 +18,10 @@ use crate::designs::alu::{AluFlags, Plan, Sizes};
 pub(crate) enum Alu {
     /// Put a C function's statements into cutsets, and explain each choice
     Plan(plan::Explain),
-    /// Run a C function on the simulated hardware
+    /// Run a C function, or a program image, on the simulated hardware or a board
     Run(run::Run),
+    /// Write a program image of an earlier version anew, for today's hardware
+    Migrate(migrate::Migrate),
     /// Measure the operators' time and space by synthesis, for --costs
     Costs(costs::Measure),
 }
@@ -26,7 +29,7 @@ pub(crate) enum Alu {
 /// A function, and how to plan it.
 #[derive(Args)]
 struct Subject {
-    /// A C file with one function of counted loops
+    /// A C file with one function of counted loops; `run` also takes a `.json` image
     file: PathBuf,
     #[command(flatten)]
     arguments: Arguments,
@@ -39,8 +42,8 @@ impl Subject {
         self.arguments.integers().collect()
     }
 
-    fn plan(&self) -> Result<Plan> {
-        let plan = self.flags.options()?.plan(&self.file, &self.sizes())?;
+    fn plan(&self, sizes: &Sizes) -> Result<Plan> {
+        let plan = self.flags.options()?.plan(&self.file, sizes)?;
         let parameters = plan.source.variables.iter().filter(|variable| variable.is_parameter);
         // A scalar can be dumped as well, so each counts as an array.
         self.arguments.check(&[], &Vec::from_iter(parameters.map(|found| &found.name[..])))?;
@@ -56,6 +59,7 @@ impl Alu {
         match self {
             Self::Plan(plan) => plan.run(output)?,
             Self::Run(run) => run.run(output)?,
+            Self::Migrate(migrate) => migrate.run(output)?,
             Self::Costs(costs) => costs.run(output)?,
         }
         Ok(Verdict::Passed)

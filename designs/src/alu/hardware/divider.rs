@@ -1,69 +1,94 @@
-//! Ten units as a divider.
+//! Long division, which starts a quotient in every cycle.
 
 use gatesmith_dsl::prelude::*;
 
-use super::unit::{Control, Feed, GroupIo, Load, UNIT_BITS};
-use crate::alu::program::instruction::WORD_BITS;
-use crate::alu::{Fabric, Operator};
+use super::instruction::{Function, WORD_BITS};
+use super::network::{Beat, Source};
 
-const DIGIT_BITS: u32 = 3;
-const QUOTIENT_BITS: u32 = WORD_BITS.next_multiple_of(DIGIT_BITS);
-/// One to seven, as sums of two powers of two or zero. Seven is a difference.
-const MULTIPLES: [[u32; 2]; 7] = [[0, 1], [0, 2], [2, 1], [0, 4], [4, 1], [4, 2], [8, 1]];
+const STEPS_IN_A_STAGE: u32 = 2;
+/// From its operands to its result: a stage for the magnitudes, and those of the steps.
+pub(crate) const DIVIDER_STAGES: u32 = 1 + WORD_BITS / STEPS_IN_A_STAGE;
+
+#[derive(Bundle, Clone, Copy)]
+pub(crate) struct DividerIo {
+    #[input]
+    pub beat: Beat,
+    #[input]
+    pub function: Function,
+    #[input]
+    pub dividend: Source,
+    #[input]
+    pub divisor: Sig,
+    pub result: Source,
+}
+
+#[derive(Bundle, Clone, Copy)]
+struct Division {
+    /// The dividend's bits that are still to come, above the quotient's so far.
+    digits: Sig,
+    /// It has a bit for each step so far, which halves the logic.
+    rest: Sig,
+    divisor: Sig,
+    wants_rest: Sig,
+    is_negative: Sig,
+}
 
 pub(crate) struct Divider;
 
 impl Design for Divider {
-    type Io = GroupIo;
+    type Io = DividerIo;
 
     fn about(&self) -> String {
-        "Long division in octal. Seven units each try a multiple of the divisor, two take the\n\
-         operands' magnitudes, and one holds the quotient and gives it its sign."
-            .to_owned()
+        format!("Long division of magnitudes, {STEPS_IN_A_STAGE} bits to a stage.")
     }
 
-    fn io(&self) -> GroupIo {
-        GroupIo::shape(Fabric::size(Operator::Divide), Fabric::latency(Some(Operator::Divide)))
+    fn io(&self) -> DividerIo {
+        DividerIo {
+            beat: Beat::shape(),
+            function: Function::shape(),
+            dividend: Source::shape(),
+            divisor: bits(WORD_BITS),
+            result: Source::shape(),
+        }
     }
 
     #[named]
-    fn build(&self, _: &Module, io: GroupIo) {
-        let Feed { word, is_left, is_right } = io.feed;
-        let tries = &io.units[..7];
-        let [dividend, divisor, quotient] = [7, 8, 9].map(|at| io.units[at]);
-        let prepares = io.steps.bit(0);
-        let begins = io.steps.bit(1);
-        let shifts = io.steps.bits(1..).any();
-        let zero = lit(0, UNIT_BITS);
-
-        // The multiples that fit are the lowest ones, so the last of them has the remainder.
-        let fit = Vec::from_iter(tries.iter().map(|unit| !unit.sum.msb())).pack();
-        let last_fit = cat([fit, lit(1, 1)]) & !fit.extend(8);
-        let differences = [tries[0].a].into_iter().chain(tries.iter().map(|unit| unit.sum));
-        let remainders = Vec::from_iter(differences.map(|rest| rest.truncate(WORD_BITS - 1)));
-        let remainder = (last_fit & !begins.repeat(8)).select_one_hot(&remainders);
-        let unused = QUOTIENT_BITS - DIGIT_BITS;
-        let brought_down = cat([remainder, quotient.b.bits(unused..QUOTIENT_BITS)]);
-        let with_digit = cat([quotient.b.truncate(unused), last_fit.one_hot_index()]);
-
-        let times = |factor: u32| factor.checked_ilog2().map_or(zero, |shift| divisor.sum << shift);
-        for (index, [high, low]) in MULTIPLES.into_iter().enumerate() {
-            io.controls[index].drive(Control {
-                a: Load::first_of([(prepares, times(high)), (shifts, brought_down)]),
-                b: Load::first_of([(prepares, times(low)), (begins, tries[index].sum)]),
-                subtracts: !begins | (high == 8),
-            });
+    fn build(&self, m: &Module, io: DividerIo) {
+        let sign = |word: Sig| word.msb() & !io.function.is_unsigned;
+        let dividend = io.dividend.word;
+        let wants_rest = io.function.is_opposite;
+        let mut division = io.beat.next(
+            m,
+            Division {
+                digits: negated_if(sign(dividend), dividend),
+                rest: lit(0, 0),
+                divisor: negated_if(sign(io.divisor), io.divisor),
+                wants_rest,
+                is_negative: sign(dividend) ^ (sign(io.divisor) & !wants_rest),
+            },
+        );
+        let mut is_valid = io.beat.next_flag(m, io.dividend.is_valid);
+        for _ in 1..DIVIDER_STAGES {
+            division = io.beat.next(m, (0..STEPS_IN_A_STAGE).fold(division, |so_far, _| step(so_far)));
+            is_valid = io.beat.next_flag(m, is_valid);
         }
-        let negating = |b: Load, subtracts: Sig| Control {
-            a: Load::first_of([(is_left, zero)]),
-            b,
-            subtracts,
-        };
-        let operand = word.as_signed().extend(UNIT_BITS).as_unsigned();
-        io.controls[7].drive(negating(Load::first_of([(is_left, operand)]), dividend.b.msb()));
-        io.controls[8].drive(negating(Load::first_of([(is_right, operand)]), divisor.b.msb()));
-        let digits = Load::first_of([(prepares, dividend.sum), (shifts, with_digit)]);
-        io.controls[9].drive(negating(digits, dividend.b.msb() ^ divisor.b.msb()));
-        io.result.drive(quotient.sum.truncate(WORD_BITS));
+        let magnitude = division.wants_rest.mux(division.rest, division.digits);
+        io.result.drive(Source { is_valid, word: negated_if(division.is_negative, magnitude) });
     }
+}
+
+fn step(division: Division) -> Division {
+    let brought_down = cat([division.rest, division.digits.msb()]);
+    let width = brought_down.width();
+    let difference = brought_down.widening_sub(division.divisor.truncate(width));
+    let fits = !difference.is_negative() & !division.divisor.bits(width..).any();
+    Division {
+        digits: cat([division.digits.truncate(WORD_BITS - 1), fits]),
+        rest: fits.mux(difference.as_unsigned().truncate(width), brought_down),
+        ..division
+    }
+}
+
+fn negated_if(condition: Sig, word: Sig) -> Sig {
+    (word ^ condition.repeat(WORD_BITS)) + condition.extend(WORD_BITS)
 }

@@ -1,54 +1,18 @@
-//! Four units as a multiplier.
+//! A product, on three DSP blocks of any family.
 
 use gatesmith_dsl::prelude::*;
 
-use super::unit::{Control, Feed, GroupIo, Load};
-use crate::alu::program::instruction::WORD_BITS;
-use crate::alu::{Fabric, Operator};
+use super::instruction::WORD_BITS;
+use super::network::Beat;
 
-const UNITS: u32 = Fabric::size(Operator::Multiply);
-const ROUNDS: u32 = WORD_BITS / UNITS;
+const HALF: u32 = WORD_BITS / 2;
 
-pub(crate) struct Multiplier;
-
-impl Design for Multiplier {
-    type Io = GroupIo;
-
-    fn about(&self) -> String {
-        "Each unit adds up every fourth partial product. Then the four add up their sums."
-            .to_owned()
-    }
-
-    fn io(&self) -> GroupIo {
-        GroupIo::shape(UNITS, Fabric::latency(Some(Operator::Multiply)))
-    }
-
-    #[named]
-    fn build(&self, m: &Module, io: GroupIo) {
-        let Feed { word, is_left, is_right } = io.feed;
-        let accumulates = io.steps.truncate(ROUNDS).any();
-        let pairs = io.steps.bit(ROUNDS);
-        let totals = io.steps.bit(ROUNDS + 1);
-        let factor = m.reg(word);
-        m.when(is_right, || factor.next(word))
-            .elsewhen(accumulates, || factor.next(factor >> UNITS));
-
-        let low = |value: Sig| value.truncate(WORD_BITS);
-        for (index, (unit, control)) in io.units.iter().zip(&io.controls).enumerate() {
-            let adds = accumulates & factor.bit(index as u32) | totals & (index == 0);
-            let loaded = (is_left, word << index);
-            let shifted = (accumulates, low(unit.b) << UNITS);
-            let neighbours = || (pairs, low(io.units[index + 1].a));
-            let b = match index {
-                0 => {
-                    Load::first_of([loaded, (totals, low(io.units[2].sum)), neighbours(), shifted])
-                }
-                2 => Load::first_of([loaded, neighbours(), shifted]),
-                _ => Load::first_of([loaded, shifted]),
-            };
-            let a = Load::first_of([(is_left, lit(0, WORD_BITS)), (adds, low(unit.sum))]);
-            control.drive(Control { a, b, subtracts: lit(0, 1) });
-        }
-        io.result.drive(low(io.units[0].sum));
-    }
+/// The low word of the product, a cycle later.
+#[named]
+pub(crate) fn product(m: &Module, beat: Beat, left: Sig, right: Sig) -> Sig {
+    let [left_low, left_high] = [left.truncate(HALF), left.bits(HALF..)];
+    let [right_low, right_high] = [right.truncate(HALF), right.bits(HALF..)];
+    let low = beat.next(m, left_low.widening_mul(right_low));
+    let crossed = beat.next(m, [left_low * right_high, left_high * right_low]);
+    cat([low.bits(HALF..) + crossed[0] + crossed[1], low.truncate(HALF)])
 }

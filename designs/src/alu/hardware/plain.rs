@@ -2,8 +2,9 @@
 
 use gatesmith_dsl::prelude::*;
 
+use super::instruction::WORD_BITS;
 use crate::alu::Operator;
-use crate::alu::program::instruction::WORD_BITS;
+
 
 /// One operator on `int`s, between registers, with no steps in between.
 #[doc(hidden)]

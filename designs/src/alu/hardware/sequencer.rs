@@ -1,30 +1,47 @@
-//! The program and its loops.
+//! The program, and the way through it.
 
 use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::loops::MOST_DEPTH;
 
-use super::mover::Job;
-use super::ports::{Command, CommandKind, Outcome, Vector};
+use super::counters::{count_loops, count_passes};
+use super::instruction::{Control, Instruction, ROW_STRIDE, Role, WORD_BITS};
+use super::network::Beat;
+use super::ports::{Command, CommandKind, Outcome};
+use super::roles::Roles;
 use crate::alu::Fabric;
-use crate::alu::program::instruction::{Header, Instruction, Opcode, PART_BITS, Role, WORD_BITS};
 
-#[derive(Bundle, Clone, Copy)]
+/// More than the longest operation takes, so that none is under way when the host hears.
+const DRAINING_CYCLES: u64 = 31;
+
+#[derive(Bundle, Clone)]
 pub(crate) struct SequencerIo {
     #[input]
     pub command: Command,
     #[input]
     pub obeys: Sig,
     #[input]
-    pub divided_by_zero: Sig,
+    pub advances: Sig,
+    #[input]
+    pub is_settled: Sig,
+    #[input]
+    pub is_faulty: Sig,
+    /// The operand of the instruction's `limit`.
+    #[input]
+    pub limit: Sig,
     pub is_idle: Sig,
-    pub job: Stream<Job>,
+    pub instruction: Instruction,
+    pub beat: Beat,
+    pub counters: [Sig; MOST_DEPTH],
+    pub roles: Vec<Enum<Role>>,
     pub outcome: Stream<Outcome>,
 }
 
 #[derive(State, Clone, Copy)]
 enum Mode {
     Idle,
+    Starting,
     Running,
+    Draining,
     Ended,
 }
 
@@ -36,16 +53,22 @@ impl Design for Sequencer<'_> {
     type Io = SequencerIo;
 
     fn about(&self) -> String {
-        "Takes an instruction in each cycle in which the mover is free.".to_owned()
+        "Takes an instruction a cycle, and jumps with none lost.".to_owned()
     }
 
     fn io(&self) -> SequencerIo {
         SequencerIo {
             command: Command::shape(),
             obeys: bit(),
-            divided_by_zero: bit(),
+            advances: bit(),
+            is_settled: bit(),
+            is_faulty: bit(),
+            limit: bits(WORD_BITS),
             is_idle: bit(),
-            job: Stream::of(Job::shape()),
+            instruction: Instruction::shape(self.fabric),
+            beat: Beat::shape(),
+            counters: [bits(WORD_BITS); MOST_DEPTH],
+            roles: vec![Role::shape(); self.fabric.cells()],
             outcome: Stream::of(Outcome::shape()),
         }
     }
@@ -53,104 +76,100 @@ impl Design for Sequencer<'_> {
     #[named]
     fn build(&self, m: &Module, io: SequencerIo) {
         let mode = m.state(Mode::Idle);
-        let upcoming = m.wire(upto(u64::from(self.fabric.instructions) - 1));
-        let at = m.delay(upcoming);
-        let [header, fields @ ..] = self.fetch(m, io, upcoming);
-        let header = Header::of(header);
+        let is_running = mode.is(Mode::Running);
+        let fetches = io.advances & !mode.is(Mode::Idle);
+        let upcoming = m.wire(upto(u64::from(self.fabric.addressable_instructions()) - 1));
+        let at = m.delay(upcoming).enable(fetches);
+        let instruction = self.fetch(m, &io, upcoming, fetches);
+        let takes = |control| is_running & io.advances & instruction.control.is(control);
+        let beat = io.beat;
+        beat.advances.drive(io.advances);
+        beat.is_running.drive(is_running);
+        io.instruction.drive(&instruction);
+
+        let limits = beat.next_flag(m, beat.next_flag(m, beat.grants(instruction.limit_turn)));
+        let computed = m.delay(io.limit).enable(limits);
+        let operands = instruction.stepper;
+        let last = instruction.is_computed.mux(computed, operands.offset);
+        let starts = takes(Control::Start);
+        let is_last_pass = count_passes(m, beat, &instruction, last, starts, takes(Control::Repeat));
+        let (counters, has_more) =
+            count_loops(m, operands.counter, last, takes(Control::Loop), takes(Control::Next));
+        io.counters.drive(counters);
+
+        let roles = m.instance(&Roles { fabric: self.fabric });
+        let upcoming_roles = cat([operands.factor, operands.offset]);
+        roles.upcoming.drive(io.roles.unpack(upcoming_roles.truncate(io.roles.total_width())));
+        roles.clears.drive(mode.is(Mode::Idle));
+        roles.switches.drive(takes(Control::Configure) & roles.is_loaded);
+        io.roles.drive(&roles.active);
+
+        let following = at + 1;
+        let head = m.delay(following).enable(starts);
+        let is = |control| instruction.control.is(control);
+        let jumps = is(Control::Next) & has_more | is(Control::Skip) & computed.msb();
+        m.when(!is_running, || upcoming.drive(0))
+            .elsewhen(is(Control::Repeat) & !is_last_pass, || upcoming.drive(head))
+            .elsewhen(jumps, || upcoming.drive(operands.factor.truncate(at.width())))
+            .elsewhen(is(Control::Configure) & !roles.is_loaded, || upcoming.drive(at))
+            .otherwise(|| upcoming.drive(following));
+
+        let halts = takes(Control::Halt);
         let outcome = m.reg(Outcome::shape());
         let has_computed = m.reg(bit());
-
-        let is_free = mode.is(Mode::Running) & io.job.ready;
-        let ends = is_free & (header.opcode.is(Opcode::Halt) | outcome.divided_by_zero);
-        let steps = is_free & !ends;
-        let takes = |opcode| steps & header.opcode.is(opcode);
-
-        let offsets = m.reg([bits(WORD_BITS); 4]);
-        let strides = m.reg([bits(WORD_BITS); 3]);
-        let trips = offsets[0] + fields[0];
-        let has_trips = trips.as_signed().gt(0);
-        let (counter, has_more) = count(m, header, takes(Opcode::Loop), takes(Opcode::Next), trips);
-        m.when(takes(Opcode::Offset), || {
-            offsets.next([0, 1, 2, 3].map(|index| offsets[index] + fields[index] * counter));
-        })
-        .elsewhen(takes(Opcode::Stride), || strides.next([fields[1], fields[2], fields[3]]))
-        .elsewhen(steps | mode.is(Mode::Idle), || (offsets, strides).next(0));
-
-        let jumps = takes(Opcode::Loop) & !has_trips | takes(Opcode::Next) & has_more;
-        m.when(mode.is(Mode::Idle), || upcoming.drive(0))
-            .elsewhen(jumps, || upcoming.drive(fields[1].truncate(at.width())))
-            .otherwise(|| upcoming.drive(at + steps.extend(at.width())));
-
-        let is_known = header.is_known.extend(3);
-        io.job.valid.drive(takes(Opcode::Execute) & has_trips | takes(Opcode::Configure));
-        io.job.data.drive(Job {
-            configures: header.opcode.is(Opcode::Configure),
-            role: Role::shape().unpack(header.select),
-            first: header.first,
-            count: header.count,
-            trips,
-            is_serial: header.is_serial,
-            vectors: [0, 1, 2].map(|index| Vector {
-                base: offsets[index + 1] + fields[index + 1],
-                stride: strides[index],
-                is_known: is_known.bit(index as u32),
-            }),
-        });
-
-        m.when(mode.is(Mode::Running) & !ends, || outcome.cycles.next(outcome.cycles + 1));
-        m.when(io.divided_by_zero, || outcome.divided_by_zero.next(true));
-        m.when(takes(Opcode::Execute), || {
-            outcome.instruction.next(at.extend(outcome.instruction.width()));
-            has_computed.next(true);
-        })
-        .elsewhen(takes(Opcode::Configure) & has_computed, || {
+        let cycle = m.delay(is_running & !halts).reset(0);
+        m.when(cycle, || outcome.cycles.next(outcome.cycles + 1));
+        m.when(starts, || has_computed.next(true)).elsewhen(roles.switches & has_computed, || {
             outcome.reconfigurations.next(outcome.reconfigurations + 1);
-            has_computed.next(false);
         });
-        m.each_state(mode, |now| match now {
-            Mode::Idle => {
-                (outcome, has_computed).next(0);
-                let runs = io.obeys & io.command.kind.is(CommandKind::Run);
-                m.when(runs, || mode.next(Mode::Running));
-            }
-            Mode::Running => m.on(ends, || mode.next(Mode::Ended)),
-            Mode::Ended => m.on(io.outcome.ready, || mode.next(Mode::Idle)),
+        let culprit = (0..3).fold(at, |later, _| beat.next(m, later));
+        m.when(is_running & io.is_faulty, || {
+            outcome.instruction.next(culprit.extend(outcome.instruction.width()));
+            outcome.divided_by_zero.next(true);
         });
-        io.is_idle.drive(mode.is(Mode::Idle));
-        io.outcome.valid.drive(mode.is(Mode::Ended));
+        m.when(mode.is(Mode::Idle), || (outcome, has_computed).next(0));
         io.outcome.data.drive(outcome);
+        change_modes(m, &io, mode, halts | io.is_faulty);
     }
+}
+
+#[named]
+fn change_modes(m: &Module, io: &SequencerIo, mode: Enum<Mode>, ends: Sig) {
+    let timer = m.reg(upto(DRAINING_CYCLES));
+    let runs = io.obeys & io.command.kind.is(CommandKind::Run);
+    m.each_state(mode, |now| match now {
+        Mode::Idle => m.on(runs, || mode.next(Mode::Starting)),
+        Mode::Starting => m.on(io.is_settled, || mode.next(Mode::Running)),
+        Mode::Running => {
+            timer.next(DRAINING_CYCLES);
+            m.when(ends, || mode.next(Mode::Draining));
+        }
+        Mode::Draining => {
+            m.when(timer.any() & io.advances, || timer.next(timer - 1));
+            m.when(timer.eq(0) & io.is_settled, || mode.next(Mode::Ended));
+        }
+        Mode::Ended => m.on(io.outcome.ready, || mode.next(Mode::Idle)),
+    });
+    io.is_idle.drive(mode.is(Mode::Idle));
+    io.outcome.valid.drive(mode.is(Mode::Ended));
 }
 
 impl Sequencer<'_> {
-    /// The instruction that `index` selected at the last edge.
+    /// The instruction that `index` selected at the last edge at which it `fetches`.
     #[named]
-    fn fetch(&self, m: &Module, io: SequencerIo, index: Sig) -> [Sig; Instruction::WORDS] {
-        let Command { word, address, kind } = io.command;
-        let written = address.bits(PART_BITS..PART_BITS + index.width());
-        std::array::from_fn(|part| {
-            let program = m.memory(word, self.fabric.instructions.into());
-            let writes = io.obeys & kind.is(CommandKind::Program);
-            m.when(writes & address.truncate(PART_BITS).eq(part), || program.write(written, word));
-            program.read_sync(index, Collision::OldData)
-        })
+    fn fetch(&self, m: &Module, io: &SequencerIo, index: Sig, fetches: Sig) -> Instruction {
+        // The last word is in its place before the fetches begin, a cycle after `Run`.
+        let Command { word, address, .. } = m.delay(io.command);
+        let writes = m.delay(io.obeys & io.command.kind.is(CommandKind::Program)).reset(0);
+        let part_bits = (Instruction::rows(self.fabric) * ROW_STRIDE).ilog2();
+        let written = address.bits(part_bits..part_bits + index.width());
+        let part = |part: usize| {
+            let program = m.memory(word, 1 << index.width());
+            let is_its_own = address.truncate(part_bits).eq(Instruction::address_of(part));
+            m.when(writes & is_its_own, || program.write(written, word));
+            program.read_sync_when(fetches, index, Collision::Never)
+        };
+        let words = Vec::from_iter((0..Instruction::words(self.fabric)).map(part));
+        io.instruction.unpack(words.pack().truncate(io.instruction.total_width()))
     }
-}
-
-/// The counter of the loop that `header` selects, and whether that loop has more iterations.
-#[named]
-fn count(m: &Module, header: Header, starts: Sig, repeats: Sig, trips: Sig) -> (Sig, Sig) {
-    let counters = m.reg([trips; MOST_DEPTH]);
-    let limits = m.reg([trips; MOST_DEPTH]);
-    let counter = header.select.select(&counters);
-    let following = counter + 1;
-    for depth in 0..MOST_DEPTH {
-        let is_selected = header.select.eq(depth);
-        m.when(starts & is_selected, || {
-            counters[depth].next(0);
-            limits[depth].next(trips);
-        })
-        .elsewhen(repeats & is_selected, || counters[depth].next(following));
-    }
-    (counter, following.ne(header.select.select(&limits)))
 }

@@ -1,4 +1,4 @@
-//! The fastest configuration for some tasks together.
+//! The fastest configuration for some tasks together, in the paper's model.
 
 use super::problem::Problem;
 use crate::alu::{Configuration, Operator};
@@ -9,7 +9,6 @@ use crate::alu::{Configuration, Operator};
 pub(crate) struct Curves {
     /// Empty for an operator that is not used. Past its end, more gain nothing or do not fit.
     times: [Vec<f64>; 4],
-    overhead: f64,
 }
 
 /// A configuration of some of the operators.
@@ -19,6 +18,13 @@ pub(crate) struct Choice {
     pub time: f64,
     /// The units that it takes.
     space: usize,
+}
+
+impl Choice {
+    pub(crate) fn new(problem: &Problem, tasks: &[usize], configuration: Configuration) -> Self {
+        let space = problem.space_of(configuration) as usize;
+        Self { configuration, time: problem.time(tasks, configuration), space }
+    }
 }
 
 impl Curves {
@@ -33,7 +39,7 @@ impl Curves {
                 let runs = &work.runs[operator as usize];
                 (1..=most).map(|many| costs.runs(runs, operator, many)).collect()
             });
-            total = total.plus(&Self { times, overhead: costs.overhead(work) });
+            total = total.plus(&Self { times });
         }
         total
     }
@@ -46,7 +52,7 @@ impl Curves {
             let sum = |index| at(ours, index) + at(theirs, index);
             (0..ours.len().max(theirs.len())).map(sum).collect()
         });
-        Self { times, overhead: self.overhead + other.overhead }
+        Self { times }
     }
 
     /// The smallest of the fastest configurations and its time, if the operators fit together.
@@ -75,8 +81,7 @@ impl Curves {
             }
             choices = gains(by_space.into_iter().flatten(), |choice| choice.time).collect();
         }
-        let fastest = *choices.last()?;
-        Some(Choice { time: fastest.time + self.overhead, ..fastest })
+        choices.last().copied()
     }
 }
 

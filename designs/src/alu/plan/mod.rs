@@ -2,6 +2,7 @@
 
 mod allocation;
 mod first_pass;
+mod on_fabric;
 mod optimal;
 mod options;
 mod palette;
@@ -10,14 +11,15 @@ mod rewrite;
 mod second_pass;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use gatesmith_frontend::loops::{self, Function, Task};
+use gatesmith_tools::read_at_most;
 use serde::Serialize;
 
 pub use options::{Heuristic, PlanOptions};
 
 use super::error::{Result, within};
-use super::work::Work;
 use super::{Configuration, Costs, Sizes};
 use problem::{Group, Problem, Solution};
 
@@ -58,22 +60,31 @@ pub struct Plan {
     #[doc(hidden)]
     pub transformed: Function,
     pub(super) tasks: Vec<Task>,
-    works: Vec<Work>,
+    pub(super) recipe: Arc<Recipe>,
+}
+
+/// What a plan was made from, so that it can be made again for other sizes.
+#[derive(Debug)]
+pub(super) struct Recipe {
+    pub options: PlanOptions,
+    pub text: Vec<u8>,
 }
 
 impl PlanOptions {
     /// Plans the function in a C file. `sizes` are the parameters that its loop bounds and
-    /// subscripts use; one that is missing is taken to be 100.
+    /// subscripts use; one that is missing is taken to be 100. Under an array's name, they give its
+    /// length, against which subscripts that are not affine are checked.
     pub fn plan(&self, path: impl AsRef<Path>, sizes: &Sizes) -> Result<Plan> {
-        self.plan_function(Function::read(path.as_ref(), sizes)?)
+        self.plan_bytes(path.as_ref(), &read_at_most(path.as_ref(), Function::MOST_BYTES)?, sizes)
     }
 
     /// Like [`plan`](Self::plan), for C text that errors call `path`.
     pub fn plan_text(&self, path: impl AsRef<Path>, text: &str, sizes: &Sizes) -> Result<Plan> {
-        self.plan_function(Function::parse(path.as_ref(), text.as_bytes(), sizes)?)
+        self.plan_bytes(path.as_ref(), text.as_bytes(), sizes)
     }
 
-    fn plan_function(&self, source: Function) -> Result<Plan> {
+    pub(super) fn plan_bytes(&self, path: &Path, text: &[u8], sizes: &Sizes) -> Result<Plan> {
+        let source = Function::parse(path, text, sizes)?;
         within("`.space`", self.space, 1..=u32::MAX)?;
         let mut function = source.clone();
         let mut transformations = Vec::new();
@@ -103,7 +114,7 @@ impl PlanOptions {
             decisions: solution.decisions,
             source,
             transformed: problem.function,
-            works: problem.works,
+            recipe: Arc::new(Recipe { options: self.clone(), text: text.to_vec() }),
             tasks,
         })
     }
@@ -139,25 +150,13 @@ impl<'a> Problem<'a> {
 
     fn two_passes(&self, heuristic: Heuristic) -> Solution {
         let mut decisions = Vec::new();
-        let first = first_pass::cut(self, heuristic, &mut decisions);
+        let mut first = first_pass::cut(self, heuristic, &mut decisions);
+        if self.options.costs.fabric().is_some() {
+            first = on_fabric::tuned(self, first);
+            decisions.extend(on_fabric::describe(&first));
+        }
         let last = second_pass::merge(self, &first, &mut decisions);
         Solution { cost: self.cost(&last), first, last, decisions }
-    }
-
-    fn cutsets(&self, groups: &[Group]) -> Vec<Cutset> {
-        let mut previous = None;
-        let mut cutsets = Vec::new();
-        for &Group { ref tasks, configuration } in groups {
-            cutsets.push(Cutset {
-                statements: self.labels(tasks),
-                configuration,
-                reconfiguration: self.change(previous, configuration),
-                execution: self.time(tasks, configuration),
-                tasks: tasks.clone(),
-            });
-            previous = Some(configuration);
-        }
-        cutsets
     }
 }
 
@@ -167,13 +166,17 @@ impl Plan {
         &self.source.sizes
     }
 
-    /// A warning for each of its [`sizes`](Self::sizes) that was not `given`.
+    /// A warning for each of its [`sizes`](Self::sizes) that was not `given`, and each such length.
     #[doc(hidden)]
     pub fn assumptions(&self, given: &Sizes) -> Vec<String> {
         let assumed = self.sizes().iter().filter(|(name, _)| !given.contains_key(*name));
         let warning =
             |(name, size)| format!("taking `{name}` to be {size}; `.sizes` {name}=N sets it");
-        assumed.map(warning).collect()
+        let of_length = |name| {
+            let length = Function::ASSUMED_SIZE;
+            format!("taking `{name}` to have {length} elements; `.sizes` {name}=N sets that")
+        };
+        assumed.map(warning).chain(self.source.assumed_lengths.iter().map(of_length)).collect()
     }
 
     /// How many times faster it is than one sequential ALU.
@@ -183,13 +186,12 @@ impl Plan {
 
     /// The time of the same cutsets under other costs, in so much space.
     pub fn cost_under(&self, costs: &Costs, space: u32) -> f64 {
-        let mut previous = None;
-        let mut total = 0.0;
-        for &Cutset { configuration, ref tasks, .. } in &self.cutsets {
-            let times = tasks.iter().map(|&task| costs.execution(&self.works[task], configuration));
-            total += costs.change(previous, configuration, space) + times.sum::<f64>();
-            previous = Some(configuration);
-        }
-        total
+        let options = PlanOptions { space, costs: costs.clone(), ..PlanOptions::default() };
+        let group = |cutset: &Cutset| Group {
+            tasks: cutset.tasks.clone(),
+            configuration: cutset.configuration,
+        };
+        let groups = Vec::from_iter(self.cutsets.iter().map(group));
+        Problem::new(&options, &self.tasks, self.transformed.clone()).cost(&groups)
     }
 }

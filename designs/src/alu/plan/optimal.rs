@@ -1,7 +1,7 @@
 //! The cheapest plan: a shortest path over the sets of tasks that are done, and the configuration
 //! that is loaded.
 
-use super::Heuristic;
+use super::{Heuristic, on_fabric};
 use super::palette::{Palette, Route};
 use super::problem::{Group, Problem, Solution, rounded};
 use crate::alu::AluError;
@@ -28,8 +28,16 @@ pub(crate) fn search(problem: &Problem) -> Result<Solution> {
     let sets = Vec::from_iter((0..1 << tasks).filter(is_possible));
     let palette = Palette::complete(problem, sets.len());
     let palette = palette.unwrap_or_else(|| Palette::fastest(problem, &rivals));
-    let arrivals = explore(problem, &palette, &sets, rivals[0].cost.min(rivals[1].cost) * ROUNDING);
-    let groups = without_needless_cuts(problem, path(&palette, &arrivals));
+    let groups = if problem.options.costs.fabric().is_some() {
+        // The search times each task alone, and a fabric fuses neighbours. So it may be beaten.
+        let found = path(&palette, &explore(problem, &palette, &sets, f64::MAX));
+        let found = on_fabric::tuned(problem, without_needless_cuts(problem, found));
+        let ways = [found, rivals[0].last.clone(), rivals[1].last.clone()].into_iter();
+        ways.min_by(|a, b| problem.cost(a).total_cmp(&problem.cost(b))).unwrap_or_default()
+    } else {
+        let bound = rivals[0].cost.min(rivals[1].cost) * ROUNDING;
+        without_needless_cuts(problem, path(&palette, &explore(problem, &palette, &sets, bound)))
+    };
     let cost = problem.cost(&groups);
     let [found, by_match, by_space] = [cost, rivals[0].cost, rivals[1].cost].map(rounded);
     let decision = format!(
@@ -59,7 +67,7 @@ fn explore(problem: &Problem, palette: &Palette, sets: &[usize], bound: f64) -> 
     }
     let least = |times: &Vec<f64>| times.iter().copied().fold(f64::INFINITY, f64::min);
     let least = Vec::from_iter(times.iter().map(least));
-    let load = |&first| Route { cost: problem.change(None, first), ..Route::NONE };
+    let load = |&first| Route { cost: problem.change(None, first, 0.0), ..Route::NONE };
 
     let mut arrivals = vec![Vec::new(); 1 << tasks];
     for &done in sets {

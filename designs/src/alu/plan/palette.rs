@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::allocation::Curves;
+use super::on_fabric;
 use super::problem::{Problem, Solution};
 use crate::alu::{Configuration, Operator};
 
@@ -54,7 +55,7 @@ enum Changes {
 impl Palette {
     /// Every configuration that fits, unless there are too many for so many `sets` of tasks.
     pub(crate) fn complete(problem: &Problem, sets: usize) -> Option<Self> {
-        if problem.options.costs.depends_on_places() {
+        if problem.options.costs.fabric().is_some() {
             return None;
         }
         let none = Configuration::default();
@@ -78,22 +79,29 @@ impl Palette {
             })
         };
         let one_more =
-            Operator::ALL.map(|operator| problem.change(Some(none), none.with(operator, 1)));
+            Operator::ALL.map(|operator| problem.change(Some(none), none.with(operator, 1), 0.0));
         let changes = Changes::Steps { fewer: all.iter().map(fewer).collect(), one_more };
         Some(Self { configurations: all, changes })
     }
 
-    /// The fastest configuration of every set of tasks, and those that the heuristics use.
+    /// The fastest configuration of every set of tasks, or on a fabric of every task, and those
+    /// that the heuristics use.
     pub(crate) fn fastest(problem: &Problem, rivals: &[Solution]) -> Self {
         let groups = rivals.iter().flat_map(|rival| rival.first.iter().chain(&rival.last));
         let mut found = BTreeSet::from_iter(groups.map(|group| group.configuration));
-        let mut sets = vec![Curves::default()];
-        for task in 0..problem.tasks.len() {
-            let own = Curves::of(problem, &[task]);
-            sets.extend(Vec::from_iter(sets.iter().map(|set| set.plus(&own))));
+        let tasks = 0..problem.tasks.len();
+        if problem.options.costs.fabric().is_some() {
+            let each = tasks.filter_map(|task| on_fabric::fastest(problem, &[task]));
+            found.extend(each.map(|choice| choice.configuration));
+        } else {
+            let mut sets = vec![Curves::default()];
+            for task in tasks {
+                let own = Curves::of(problem, &[task]);
+                sets.extend(Vec::from_iter(sets.iter().map(|set| set.plus(&own))));
+            }
+            found.extend(sets.iter().filter_map(|set| Some(set.fastest(problem)?.configuration)));
         }
-        found.extend(sets.iter().filter_map(|set| Some(set.fastest(problem)?.configuration)));
-        let from = |&old| found.iter().map(|&new| problem.change(Some(old), new)).collect();
+        let from = |&old| found.iter().map(|&new| problem.change(Some(old), new, 0.0)).collect();
         let changes = Changes::Pairs(found.iter().map(from).collect());
         Self { configurations: found.into_iter().collect(), changes }
     }

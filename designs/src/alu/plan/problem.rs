@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use gatesmith_frontend::loops::{Function, Task, brief};
 
-use super::PlanOptions;
+use super::on_fabric::Stopwatch;
+use super::{Cutset, PlanOptions};
 use crate::alu::error::Result;
 use crate::alu::work::Work;
 use crate::alu::{AluError, Configuration};
 
-#[derive(Clone)]
 pub(crate) struct Problem<'a> {
     pub options: &'a PlanOptions,
     pub tasks: &'a [Task],
@@ -18,6 +18,7 @@ pub(crate) struct Problem<'a> {
     pub works: Vec<Work>,
     /// A sentence for each statement whose operators were changed.
     pub notes: Vec<String>,
+    pub stopwatch: Stopwatch,
 }
 
 /// A cutset in the making.
@@ -37,7 +38,8 @@ pub(crate) struct Solution {
 impl<'a> Problem<'a> {
     pub(crate) fn new(options: &'a PlanOptions, tasks: &'a [Task], function: Function) -> Self {
         let works = tasks.iter().map(|task| Work::of(&task.body, &function.statements)).collect();
-        Self { options, tasks, function, works, notes: Vec::new() }
+        let stopwatch = Stopwatch::new(&function);
+        Self { options, tasks, function, works, notes: Vec::new(), stopwatch }
     }
 
     pub(crate) fn space_of(&self, configuration: Configuration) -> u64 {
@@ -97,23 +99,43 @@ impl<'a> Problem<'a> {
     }
 
     pub(crate) fn time(&self, tasks: &[usize], configuration: Configuration) -> f64 {
+        if let Some(fabric) = self.options.costs.fabric() {
+            return self.stopwatch.cycles(self, fabric, tasks, configuration);
+        }
         let time = |&task: &usize| self.options.costs.execution(&self.works[task], configuration);
         tasks.iter().map(time).fold(0.0, |total, time| total + time)
     }
 
-    pub(crate) fn change(&self, old: Option<Configuration>, new: Configuration) -> f64 {
-        self.options.costs.change(old, new, self.options.space)
+    /// See [`Costs::change`](crate::alu::Costs::change).
+    pub(crate) fn change(&self, old: Option<Configuration>, new: Configuration, meanwhile: f64) -> f64 {
+        self.options.costs.change(old, new, self.options.space, meanwhile)
+    }
+
+    /// Groups with their times, and as yet without their statements' names.
+    fn timed(&self, groups: &[Group]) -> Vec<Cutset> {
+        let mut cutsets: Vec<Cutset> = Vec::new();
+        for &Group { ref tasks, configuration } in groups {
+            let old = cutsets.last().map(|previous| previous.configuration);
+            let meanwhile = cutsets.last().map_or(0.0, |previous| previous.execution);
+            cutsets.push(Cutset {
+                statements: Vec::new(),
+                configuration,
+                reconfiguration: self.change(old, configuration, meanwhile),
+                execution: self.time(tasks, configuration),
+                tasks: tasks.clone(),
+            });
+        }
+        cutsets
+    }
+
+    pub(crate) fn cutsets(&self, groups: &[Group]) -> Vec<Cutset> {
+        let named = |cutset: Cutset| Cutset { statements: self.labels(&cutset.tasks), ..cutset };
+        self.timed(groups).into_iter().map(named).collect()
     }
 
     pub(crate) fn cost(&self, groups: &[Group]) -> f64 {
-        let mut previous = None;
-        let mut total = 0.0;
-        for group in groups {
-            total += self.change(previous, group.configuration);
-            total += self.time(&group.tasks, group.configuration);
-            previous = Some(group.configuration);
-        }
-        total
+        let add = |total, cutset: &Cutset| total + cutset.reconfiguration + cutset.execution;
+        self.timed(groups).iter().fold(0.0, add)
     }
 
     pub(crate) fn labels(&self, tasks: &[usize]) -> Vec<String> {

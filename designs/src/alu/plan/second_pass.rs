@@ -1,6 +1,7 @@
 //! Pass 2: merges neighbours where that costs no more than reconfiguring between them.
 
 use super::allocation::{Choice, Curves};
+use super::on_fabric;
 use super::problem::{Group, Problem, rounded};
 
 /// The cutset that later ones may still join.
@@ -26,7 +27,8 @@ pub(crate) fn merge(
     let Some(mut open) = incoming.next() else { return Vec::new() };
     let mut closed = Vec::new();
     for next in incoming {
-        let change = problem.change(Some(open.group.configuration), next.group.configuration);
+        let old = Some(open.group.configuration);
+        let change = problem.change(old, next.group.configuration, open.time);
         let [before, after, between] = [open.time, next.time, change].map(rounded);
         let apart = format!("{before} + {after} + {between} to reconfigure");
         let pair = match (open.first, next.first) {
@@ -34,7 +36,11 @@ pub(crate) fn merge(
             (first, last) => format!("cutsets {first}-{} and {last}", last - 1),
         };
         let curves = open.curves.plus(&next.curves);
-        let outcome = match curves.fastest(problem) {
+        let together = match problem.options.costs.fabric() {
+            Some(_) => on_fabric::fastest(problem, &[&open.group.tasks[..], &next.group.tasks].concat()),
+            None => curves.fastest(problem),
+        };
+        let outcome = match together {
             Some(Choice { configuration, time, .. }) if time <= open.time + next.time + change => {
                 open.group.tasks.extend(next.group.tasks);
                 open.group.configuration = configuration;

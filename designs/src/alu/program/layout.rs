@@ -1,13 +1,18 @@
 //! Where each variable lies in the fabric's memory.
 
-use gatesmith_frontend::loops::{Function, Statement};
-use serde::Serialize;
+use gatesmith_frontend::loops::{Access, Function, Statement};
+use gatesmith_frontend::numbers::Element;
+use serde::{Deserialize, Serialize};
 
-use crate::alu::Plan;
 use crate::alu::error::Result;
+use crate::alu::hardware::LINE_WORDS;
+
+/// The types that a word holds.
+const ELEMENTS: [Element; 6] =
+    [Element::I8, Element::I16, Element::I32, Element::U8, Element::U16, Element::U32];
 
 /// A variable of a program.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Variable {
     /// Its name in the source.
@@ -22,13 +27,37 @@ pub struct Variable {
     pub length: u64,
     /// Whether the function assigns to it.
     pub is_written: bool,
+    /// Its type. Each element takes a word, to which it is extended.
+    #[serde(default = "int", serialize_with = "by_name", deserialize_with = "from_name")]
+    pub element: Element,
     /// The line that uses its last element.
     #[serde(skip)]
-    pub(in crate::alu) line: usize,
+    pub(in crate::alu) line: Option<usize>,
 }
 
-/// Lays the variables side by side. Refuses a subscript outside its array.
-pub(crate) fn variables(plan: &Plan) -> Result<Vec<Variable>> {
+fn int() -> Element {
+    Element::I32
+}
+
+fn by_name<S: serde::Serializer>(element: &Element, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(element)
+}
+
+fn from_name<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Element, D::Error> {
+    let name = String::deserialize(from)?;
+    let found = ELEMENTS.into_iter().find(|element| element.to_string() == name);
+    found.ok_or_else(|| serde::de::Error::custom(format!("{name:?} is no integer of up to 32 bits")))
+}
+
+impl Variable {
+    /// The word that holds `number`, converted to its type.
+    pub(in crate::alu) fn wrapped(&self, number: i32) -> i32 {
+        self.element.to_word(number as u64)
+    }
+}
+
+/// The variables of `transformed`, with their lengths. Refuses a subscript outside its array.
+pub(super) fn variables(source: &Function, transformed: &Function) -> Result<Vec<Variable>> {
     let unused = |variable: &gatesmith_frontend::loops::Variable| Variable {
         name: variable.name.clone(),
         is_array: variable.is_array,
@@ -36,29 +65,60 @@ pub(crate) fn variables(plan: &Plan) -> Result<Vec<Variable>> {
         address: 0,
         length: 0,
         is_written: false,
-        line: 0,
+        element: variable.element,
+        line: None,
     };
-    let mut variables = Vec::from_iter(plan.transformed.variables.iter().map(unused));
-    for function in [&plan.source, &plan.transformed] {
+    let mut variables = Vec::from_iter(transformed.variables.iter().map(unused));
+    for function in [source, transformed] {
         for statement in &function.statements {
             reach(&mut variables, function, statement)?;
         }
     }
-    if let Some(result) = plan.source.result {
+    if let Some(result) = source.result {
         variables[result].length = 1;
     }
+    Ok(variables)
+}
+
+/// Lays the variables side by side. Returns the first word past them.
+pub(super) fn pack(variables: &mut [Variable]) -> u64 {
     let mut end = 0;
-    for variable in &mut variables {
+    for variable in variables {
         variable.address = end;
         end += variable.length;
     }
-    Ok(variables)
+    end
+}
+
+/// The same in DRAM, behind a cache of so many words. Arrays that a loop walks together would
+/// evict each other if they began in one line of it, so their starts are spread evenly.
+pub(super) fn spread(variables: &mut [Variable], cache_words: u64) -> u64 {
+    let line = u64::from(LINE_WORDS);
+    let (long, short): (Vec<_>, Vec<_>) = variables.iter_mut().partition(|it| it.length > line);
+    let spacing = cache_words / line / (long.len() as u64).max(1) * line;
+    let mut end: u64 = 0;
+    for (variable, position) in long.into_iter().zip(0..) {
+        variable.address = end + (position * spacing).wrapping_sub(end) % cache_words;
+        end = variable.address + variable.length;
+    }
+    for variable in short {
+        variable.address = end;
+        end += variable.length;
+    }
+    end
+}
+
+/// The least and the greatest element that an access may reach, if it ever runs.
+fn span(statement: &Statement, access: Access) -> Option<(i64, i64)> {
+    let affine = statement.exact_span(access.index)?;
+    let length = access.computed.and_then(|check| statement.operations[check].operands[1].as_constant());
+    Some(length.map_or(affine, |length| (0, i64::from(length) - 1)))
 }
 
 fn reach(variables: &mut [Variable], function: &Function, statement: &Statement) -> Result<()> {
     variables[statement.target.variable].is_written = true;
     for access in statement.accesses() {
-        let Some((low, high)) = statement.exact_span(access.index) else { break };
+        let Some((low, high)) = span(statement, access) else { break };
         let variable = &mut variables[access.variable];
         let declared = function.variables[access.variable].length.unwrap_or(i64::MAX);
         if low < 0 || high >= declared {
@@ -69,7 +129,7 @@ fn reach(variables: &mut [Variable], function: &Function, statement: &Statement)
         }
         if high as u64 >= variable.length {
             variable.length = high as u64 + 1;
-            variable.line = statement.line;
+            variable.line = Some(statement.line);
         }
     }
     Ok(())

@@ -1,37 +1,52 @@
-//! Code generation.
+//! A plan as instructions, with the places of its variables.
 
-mod generate;
-pub(super) mod instruction;
+mod arguments;
+mod assemble;
+mod draft;
+mod encode;
+mod image;
 mod layout;
+mod version1;
 
-use gatesmith_frontend::loops::Function;
-use serde_json::json;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gatesmith_frontend::loops::{self, Function};
+use gatesmith_tools::Fault;
 
 pub use layout::Variable;
 
 use super::error::Result;
-use super::{AluError, Costs, Fabric, Plan};
-use generate::Code;
-use instruction::Instruction;
+use super::hardware::instruction::{Instruction, ROW_WORDS};
+use super::plan::Recipe;
+use super::{AluError, Costs, Fabric, Plan, Sizes};
+use image::Image;
 
-const VERSION: u32 = 1;
 /// What the hardware's counter holds.
 pub(super) const CYCLE_BITS: u32 = 40;
+
+type Row = [u32; ROW_WORDS];
 
 /// A plan as a fabric's instructions.
 #[derive(Debug, Clone)]
 pub struct Program {
-    fabric: Fabric,
-    variables: Vec<Variable>,
-    code: Code,
-    cycles: u64,
-    pub(super) source: Function,
+    image: Image,
+    /// What errors call its source.
+    path: PathBuf,
+    /// None if it was read from an image.
+    origin: Option<Origin>,
+}
+
+#[derive(Debug, Clone)]
+struct Origin {
+    source: Function,
+    recipe: Arc<Recipe>,
 }
 
 impl Plan {
-    /// The program for a fabric, which must have the units and the memory for it.
+    /// The program for a fabric, which must have the units for it, and the memory or DRAM.
     pub fn compile(&self, fabric: &Fabric) -> Result<Program> {
-        self.compile_loosely(fabric)?.for_memory(fabric.memory_words, fabric.instructions)
+        self.draft(fabric)?.finish(fabric)
     }
 
     /// The units that its largest configuration takes on a fabric.
@@ -39,78 +54,68 @@ impl Plan {
         let costs = Costs::of_fabric(&Fabric::default());
         self.cutsets.iter().map(|cutset| costs.space_of(cutset.configuration)).fold(0, u64::max)
     }
-
-    /// Heedless of the size of the fabric's memories.
-    pub(super) fn compile_loosely(&self, fabric: &Fabric) -> Result<Program> {
-        enough("units", self.units(), fabric.units.into())?;
-        let variables = layout::variables(self)?;
-        let code = generate::code(self, fabric, &variables);
-        let cycles = self.cost_under(&Costs::of_fabric(fabric), fabric.units).round() as u64;
-        enough("cycles", cycles, (1 << CYCLE_BITS) - 1)?;
-        Ok(Program { fabric: *fabric, variables, code, cycles, source: self.source.clone() })
-    }
-}
-
-fn enough(what: &str, needed: u64, available: u64) -> Result<()> {
-    let cause = format!("the program needs {needed} {what}, and the fabric allows {available}");
-    if needed <= available { Ok(()) } else { Err(AluError::Refused(cause)) }
 }
 
 impl Program {
-    /// The same program, for a fabric with other memories.
-    pub(super) fn for_memory(self, words: u32, instructions: u32) -> Result<Self> {
-        enough("words of memory", self.memory_words(), words.into())?;
-        enough("instructions", self.instructions() as u64, instructions.into())?;
-        Ok(Self { fabric: self.fabric.with_memory(words, instructions)?, ..self })
-    }
-
     /// The hardware that it was compiled for.
     pub fn fabric(&self) -> &Fabric {
-        &self.fabric
+        &self.image.fabric
     }
 
     /// Its parameters and its own variables.
     pub fn variables(&self) -> &[Variable] {
-        &self.variables
+        &self.image.variables
     }
 
-    /// The cycles that the fabric's costs predict for it.
+    /// The variable that it returns.
+    pub fn result(&self) -> Option<&Variable> {
+        self.image.result.map(|index| &self.variables()[index])
+    }
+
+    /// The parameters that bounds and subscripts use, with the values that it was compiled for.
+    pub fn sizes(&self) -> &Sizes {
+        &self.image.sizes
+    }
+
+    /// The cycles that it takes, apart from any that it waits for DRAM.
     pub fn predicted_cycles(&self) -> u64 {
-        self.cycles
+        self.image.cycles
     }
 
     /// How many instructions it has.
     pub fn instructions(&self) -> usize {
-        self.code.instructions.len()
+        self.rows().len() / Instruction::rows(self.fabric())
     }
 
     /// The words of memory that it uses.
     pub fn memory_words(&self) -> u64 {
-        self.code.words
+        self.image.memory_words
     }
 
-    pub(super) fn words(&self) -> impl Iterator<Item = [u32; Instruction::WORDS]> {
-        self.code.instructions.iter().map(Instruction::words)
+    /// Whether those are more than the fabric holds, and so are in its DRAM.
+    pub fn is_in_dram(&self) -> bool {
+        self.image.in_dram
     }
 
-    /// The error for a division by zero at an instruction, if that one divides.
-    pub(super) fn division_by_zero(&self, instruction: usize) -> Option<AluError> {
-        let division = self.code.divisions.iter().find(|it| it.instruction == instruction)?;
-        let cause = format!("division by zero in {}", division.label);
-        Some(self.source.error(division.line, cause).into())
+    pub(super) fn rows(&self) -> &[Row] {
+        &self.image.instructions
     }
 
-    /// As JSON, for a host of your own to load.
-    pub fn image(&self) -> String {
-        let image = json!({
-            "version": VERSION,
-            "function": self.source.name,
-            "sizes": self.source.sizes,
-            "fabric": self.fabric,
-            "variables": self.variables,
-            "result": self.source.result,
-            "instructions": Vec::from_iter(self.words()),
-        });
-        format!("{image:#}\n")
+    pub(super) fn source(&self) -> Option<&Function> {
+        self.origin.as_ref().map(|origin| &origin.source)
+    }
+
+    /// The error for a run that an instruction stopped, if that one can.
+    pub(super) fn stop(&self, instruction: usize) -> Option<AluError> {
+        let stop = self.image.stops.iter().find(|stop| stop.instruction == instruction)?;
+        Some(self.error(stop.line, stop.cause.clone()))
+    }
+
+    fn error(&self, line: Option<usize>, cause: String) -> AluError {
+        let fault = match line {
+            Some(line) => Fault::at_line(line, cause),
+            None => Fault::new(cause),
+        };
+        loops::Error::from(fault.in_file(&self.path)).into()
     }
 }

@@ -11,13 +11,11 @@ mod tokens;
 
 use std::path::Path;
 
-use gatesmith_tools::read_at_most;
 use lang_c::driver::{Config, Flavor, SyntaxError, parse_preprocessed};
 
 use super::{Function, Sizes};
 use crate::error::{Error, Result};
 
-const MOST_BYTES: usize = 8 << 20;
 /// The parser recurses, as deep as `screen` lets it.
 const PARSER_STACK: usize = 256 << 20;
 
@@ -25,10 +23,8 @@ impl Function {
     /// What a parameter is taken to be when a bound or a subscript uses it and no size is given.
     pub const ASSUMED_SIZE: i32 = 100;
 
-    /// Reads a C file.
-    pub fn read(path: &Path, sizes: &Sizes) -> Result<Self> {
-        Self::parse(path, &read_at_most(path, MOST_BYTES).map_err(Error::unreadable)?, sizes)
-    }
+    /// The longest C file.
+    pub const MOST_BYTES: usize = 8 << 20;
 
     /// Reads C text. Errors call it `path`.
     pub fn parse(path: &Path, bytes: &[u8], sizes: &Sizes) -> Result<Self> {
@@ -45,7 +41,7 @@ impl Function {
 }
 
 fn parse(bytes: &[u8], sizes: &Sizes) -> Result<Function> {
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > Function::MOST_BYTES {
         return Err(Error::at_line(1, "a C file holds at most 8 MiB"));
     }
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
