@@ -41,23 +41,17 @@ fn the_usual_ways_to_write_a_loop_mean_what_they_do_in_c() {
 #[test]
 fn anything_else_is_refused_at_its_line() {
     for (line, cause) in [
-        ("if (n) a[i] = 1;", "`if` is not supported"),
         ("while (n) n--;", "`while` is not supported"),
-        ("a[i] = a[i] % 2;", "`%` is not supported"),
-        ("a[i] = a[i] << 2;", "`<<` is not supported"),
-        ("a[i] = a[i] < 2;", "can only use + - * /"),
-        ("a[i] = g(i);", "calls"),
+        ("if (n) break;", "`break` is not supported"),
+        ("a[i] = g(i);", "the only calls are"),
         ("a[i] = a[i] − 2;", "write printable ASCII"),
-        ("float x = 1;", "the only type is `int`"),
-        ("a[i] = 1.5;", "not an `int`"),
-        ("a[i] = 4294967296;", "not an `int`"),
-        ("a[a[i]] = 1;", "a subscript cannot read an array"),
-        ("a[i * i] = 1;", "multiplies two loop variables"),
-        ("a[i / 2] = 1;", "divides with a loop variable"),
+        ("float x = 1;", "no floating point"),
+        ("a[i] = 1.5;", "floating point"),
+        ("a[i] = (long)a[i] * a[i] >> 16;", "needs 64-bit arithmetic"),
         ("i += 1;", "counts this loop"),
         ("z[i] = 1;", "`z` is not declared"),
         ("a = 1;", "takes 1 subscripts"),
-        ("a[i] = a[i + 1] = 1;", "can only use + - * /"),
+        ("a[i] = n && a[0]++;", "nothing can be assigned"),
         ("a[i] = ;", "is not valid C here"),
         ("return;", "can only end the function"),
         ("for (int j = 1; j < n; j *= 2) a[j] = 1;", "step its variable by a constant"),
@@ -65,7 +59,7 @@ fn anything_else_is_refused_at_its_line() {
         ("for (int j = 0; j < a[0]; j++) a[j] = 1;", "cannot read an array"),
         ("a[i - 1] = 1;", "S1 uses a[-1], which is outside it"),
         ("int t[99]; t[i] = 1;", "S1 uses t[99], which is outside it"),
-        ("a[2000000000 * i] = 1;", "overflows"),
+        ("for (int j = 0; j < 2000000000 * i; j++) a[0] = 1;", "overflows"),
         ("#include \"mine.h\"", "run `cpp -P` first"),
     ] {
         let error = refusal(&format!(
@@ -78,9 +72,8 @@ fn anything_else_is_refused_at_its_line() {
         refusal("void f(void) {}\nvoid g(void) {}")
             .contains("f.c:2: the file must define only one")
     );
-    assert!(
-        refusal("void f(int n, int a[]) { n = 3; a[n] = 1; }").contains("which line 1 changes")
-    );
+    let changed = "void f(int n, int a[]) { n = 3; for (int i = 0; i < n; i++) a[i] = 1; }";
+    assert!(refusal(changed).contains("which line 1 changes"));
 }
 
 #[test]

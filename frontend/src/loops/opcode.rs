@@ -63,6 +63,31 @@ impl Opcode {
         )
     }
 
+    /// The same for operands that have no sign.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::Divide => Self::DivideUnsigned,
+            Self::Remainder => Self::RemainderUnsigned,
+            Self::ShiftRight => Self::ShiftRightUnsigned,
+            Self::Less => Self::LessUnsigned,
+            Self::AtLeast => Self::AtLeastUnsigned,
+            Self::Min => Self::MinUnsigned,
+            Self::Max => Self::MaxUnsigned,
+            other => other,
+        }
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self.unsigned(), Self::ShiftLeft | Self::ShiftRightUnsigned)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(
+            self.unsigned(),
+            Self::Equal | Self::NotEqual | Self::LessUnsigned | Self::AtLeastUnsigned
+        )
+    }
+
     /// Nothing for a division by zero or a bad subscript, or for `Select`, which needs a condition.
     pub fn apply(self, left: i32, right: i32) -> Option<i32> {
         let unsigned_left = left.cast_unsigned();

@@ -2,29 +2,40 @@
 
 use lang_c::ast::{
     ArraySize, Declaration, DeclarationSpecifier, Declarator, DeclaratorKind, DerivedDeclarator,
-    FunctionDefinition, Initializer, StorageClassSpecifier, TypeQualifier, TypeSpecifier,
+    FunctionDefinition, InitDeclarator, StorageClassSpecifier,
 };
 use lang_c::span::{Node, Span};
 
-use super::reader::Reader;
+use super::ranges::Range;
+use super::reader::{Named, Reader};
 use super::statics::Static;
+use super::types::Type;
 use crate::error::{Error, Result};
-use crate::loops::{Access, Affine, Variable};
+use crate::loops::{Affine, Variable};
 
 type Specifiers = [Node<DeclarationSpecifier>];
 
 /// What the reader knows of a variable. Each `usize` is the line of a use.
 #[derive(Default)]
 pub(crate) struct Symbol {
+    pub kind: Type,
     pub is_const: bool,
+    /// The reader made it, and one statement assigns it.
+    pub is_temporary: bool,
+    /// Its elements, if its declaration or the caller says.
+    pub length: Option<i64>,
+    pub is_length_assumed: bool,
     /// For each subscript, the elements that one step of it passes.
     pub pitches: Vec<i64>,
     /// Its value, while it is a loop's variable.
     pub counter: Option<Affine>,
-    /// Its first value, if that is known before the function runs.
+    /// Its only value, if that is known before the function runs.
     pub initial: Option<Static>,
+    /// That of its only value.
+    pub range: Option<Range>,
     pub counted: Option<usize>,
-    pub assigned: Option<usize>,
+    /// An assignment to it anywhere in the function, read yet or not.
+    pub changed: Option<usize>,
     pub loaded: Option<usize>,
     /// A bound or a subscript relies on its first value.
     pub relied_on: Option<usize>,
@@ -37,17 +48,26 @@ impl Symbol {
                 format!("`{name}` counts the loop at line {counted}, and is read outside it");
             return Err(Error::at_line(line, cause));
         }
-        if let (Some(assigned), Some(line)) = (self.assigned, self.relied_on) {
-            let cause =
-                format!("a bound or subscript uses `{name}`, which line {assigned} changes");
-            return Err(Error::at_line(line, cause));
-        }
         Ok(())
     }
 
     pub(crate) fn is_only_a_name(&self) -> bool {
         self.relied_on.or(self.counted).is_some() && self.loaded.is_none()
     }
+}
+
+/// Where a variable gets its first value.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Caller,
+    Initialiser,
+    Nowhere,
+}
+
+fn has_class(specifiers: &Specifiers, class: StorageClassSpecifier) -> bool {
+    specifiers.iter().any(|specifier| {
+        matches!(&specifier.node, DeclarationSpecifier::StorageClass(found) if found.node == class)
+    })
 }
 
 fn is_function(declarator: &Declarator) -> bool {
@@ -57,7 +77,8 @@ fn is_function(declarator: &Declarator) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn signature(&mut self, definition: &'a FunctionDefinition) -> Result<()> {
+    /// Returns the type of the result.
+    pub(crate) fn signature(&mut self, definition: &'a FunctionDefinition) -> Result<Type> {
         let declarator = &definition.declarator;
         self.function.name = self.declared_name(declarator)?.to_owned();
         let parameters = match &declarator.node.derived[..] {
@@ -67,53 +88,80 @@ impl<'a> Reader<'a> {
         };
         for Node { node: parameter, .. } in parameters {
             if let Some(declarator) = &parameter.declarator {
-                self.declare(&parameter.specifiers, declarator, true)?;
+                self.declare(&parameter.specifiers, declarator, Origin::Caller)?;
             }
         }
-        Ok(())
+        let returned = self.specified(&definition.specifiers)?.kind.unwrap_or_default();
+        if returned.is_wide() {
+            return self.refuse(declarator.span, "a result cannot have 64 bits");
+        }
+        Ok(returned)
     }
 
     /// A variable outside the function is one more parameter, unless it has a constant value.
     pub(crate) fn globals(&mut self, declaration: &'a Node<Declaration>) -> Result<()> {
+        let specifiers = &declaration.node.specifiers;
         for Node { node: item, .. } in &declaration.node.declarators {
-            if !is_function(&item.declarator.node) {
-                let is_parameter = item.initializer.is_none();
-                let variable =
-                    self.declare(&declaration.node.specifiers, &item.declarator, is_parameter)?;
-                if let Some(value) = &item.initializer {
-                    self.initialise(variable, value)?;
+            if has_class(specifiers, StorageClassSpecifier::Typedef) {
+                self.define_type(specifiers, &item.declarator)?;
+            } else if is_function(&item.declarator.node) {
+                if let Ok(name) = self.declared_name(&item.declarator) {
+                    self.scopes[0].entry(name).or_insert(Named::Function);
                 }
+            } else if let Some(value) = &item.initializer {
+                let variable = self.declare(specifiers, &item.declarator, Origin::Initialiser)?;
+                self.initialise(variable, value)?;
+            } else {
+                self.declare(specifiers, &item.declarator, Origin::Caller)?;
             }
         }
         Ok(())
     }
 
     pub(crate) fn locals(&mut self, declaration: &'a Node<Declaration>) -> Result<()> {
-        let outlives_a_call = declaration.node.specifiers.iter().any(|specifier| {
-            use StorageClassSpecifier::{Extern, Static};
-            let DeclarationSpecifier::StorageClass(class) = &specifier.node else { return false };
-            matches!(class.node, Static | Extern)
-        });
-        for Node { node: item, span } in &declaration.node.declarators {
-            let variable = self.declare(&declaration.node.specifiers, &item.declarator, false)?;
-            if outlives_a_call && !self.symbols[variable].is_const {
-                return self.refuse(*span, "a `static` variable must be `const`");
-            }
-            if let Some(value) = &item.initializer {
-                self.initialise(variable, value)?;
+        let specifiers = &declaration.node.specifiers;
+        for Node { node: item, .. } in &declaration.node.declarators {
+            if has_class(specifiers, StorageClassSpecifier::Typedef) {
+                self.define_type(specifiers, &item.declarator)?;
+            } else {
+                let variable = self.declare_local(specifiers, item)?;
+                item.initializer.iter().try_for_each(|value| self.initialise(variable, value))?;
             }
         }
         Ok(())
     }
 
-    fn initialise(&mut self, variable: usize, value: &Node<Initializer>) -> Result<()> {
-        match &value.node {
-            Initializer::Expression(value) if !self.function.variables[variable].is_array => {
-                self.symbols[variable].initial = self.static_value(value).ok();
-                let operand = self.operand(value)?;
-                self.assign(Access::scalar(variable), operand, value.span)
-            }
-            _ => self.refuse(value.span, "an array cannot have initial values; pass it in"),
+    pub(crate) fn declare_local(
+        &mut self,
+        specifiers: &Specifiers,
+        item: &'a InitDeclarator,
+    ) -> Result<usize> {
+        use StorageClassSpecifier::{Extern, Static};
+        let origin = if item.initializer.is_some() { Origin::Initialiser } else { Origin::Nowhere };
+        let variable = self.declare(specifiers, &item.declarator, origin)?;
+        let outlives_a_call = has_class(specifiers, Static) || has_class(specifiers, Extern);
+        if outlives_a_call && !self.symbols[variable].is_const {
+            return self.refuse(item.declarator.span, "a `static` variable must be `const`");
+        }
+        Ok(variable)
+    }
+
+    fn define_type(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &'a Node<Declarator>,
+    ) -> Result<()> {
+        if !declarator.node.derived.is_empty() {
+            return self.refuse(declarator.span, "a `typedef` can only name an integer type");
+        }
+        let named = Named::Type(self.specified(specifiers)?);
+        self.bind(self.declared_name(declarator)?, named, declarator.span)
+    }
+
+    fn bind(&mut self, name: &'a str, named: Named, span: Span) -> Result<()> {
+        match (self.scopes.last_mut().and_then(|scope| scope.insert(name, named)), named) {
+            (None | Some(Named::Function), _) | (Some(Named::Type(_)), Named::Type(_)) => Ok(()),
+            _ => self.refuse(span, format!("`{name}` is declared twice")),
         }
     }
 
@@ -124,53 +172,47 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(crate) fn declare(
+    fn declare(
         &mut self,
         specifiers: &Specifiers,
         declarator: &'a Node<Declarator>,
-        is_parameter: bool,
+        origin: Origin,
     ) -> Result<usize> {
         let name = self.declared_name(declarator)?;
         let span = declarator.span;
-        let mut symbol = Symbol { is_const: self.is_const(specifiers, span)?, ..Symbol::default() };
-        let length = self.shape(declarator, &mut symbol.pitches)?;
-        if length.is_none() && !is_parameter {
-            let cause = format!("`{name}` must be a scalar, or an array with a size");
+        let specified = self.specified(specifiers)?;
+        let Some(kind) = specified.kind else {
+            return self.refuse(span, format!("`{name}` cannot be `void`"));
+        };
+        let changed = self.changes.get(&span.start).map(|&change| self.line(change));
+        let mut symbol =
+            Symbol { kind, is_const: specified.is_const, changed, ..Symbol::default() };
+        let declared = self.shape(declarator, &mut symbol.pitches)?;
+        let is_array = !symbol.pitches.is_empty();
+        let is_parameter = origin == Origin::Caller;
+        let is_pointer = declarator
+            .node
+            .derived
+            .iter()
+            .any(|derived| matches!(derived.node, DerivedDeclarator::Pointer(_)));
+        if declared.is_none() && !is_parameter && (is_pointer || origin == Origin::Nowhere) {
+            let cause = format!(
+                "`{name}` must be a scalar, or an array with a size; a pointer cannot move"
+            );
             return self.refuse(span, cause);
         }
-        let is_array = !symbol.pitches.is_empty();
-        let length = length.filter(|_| !(is_array && is_parameter));
-        let variable = self.add(
-            Variable {
-                name: name.into(),
-                is_array,
-                is_parameter,
-                length,
-                element: crate::numbers::Element::I32,
-            },
-            symbol,
-        );
-        match self.scopes.last_mut().and_then(|scope| scope.insert(name, variable)) {
-            Some(_) => self.refuse(span, format!("`{name}` is declared twice")),
-            None => Ok(variable),
+        if is_array && kind.is_wide() {
+            return self.refuse(span, format!("the elements of `{name}` cannot have 64 bits"));
         }
-    }
-
-    /// Refuses `void`, which is the only other type that gets this far.
-    fn is_const(&self, specifiers: &Specifiers, span: Span) -> Result<bool> {
-        let mut is_const = false;
-        for specifier in specifiers {
-            match &specifier.node {
-                DeclarationSpecifier::TypeQualifier(qualifier) => {
-                    is_const |= qualifier.node == TypeQualifier::Const;
-                }
-                DeclarationSpecifier::TypeSpecifier(Node { node: TypeSpecifier::Void, .. }) => {
-                    return self.refuse(span, "the only type is `int`");
-                }
-                _ => {}
-            }
-        }
-        Ok(is_const)
+        let given = self.sizes.get(name).filter(|_| is_array && is_parameter);
+        let given = given.map(|&length| i64::from(length).max(0));
+        symbol.length = declared.into_iter().chain(given).min();
+        let length = declared.filter(|_| !(is_array && is_parameter));
+        let element = kind.element();
+        let variable = self
+            .add(Variable { name: name.into(), is_array, is_parameter, length, element }, symbol);
+        self.bind(name, Named::Variable(variable), span)?;
+        Ok(variable)
     }
 
     /// Fills in the pitches, and returns how many elements there are if every dimension has a size.
@@ -211,7 +253,8 @@ impl<'a> Reader<'a> {
                 }
                 _ => Ok(None),
             },
-            _ => self.refuse(derived.span, "expected `int`, `int *` or an array of `int`"),
+            _ => self
+                .refuse(derived.span, "expected an integer, a pointer to one or an array of them"),
         }
     }
 
@@ -221,9 +264,14 @@ impl<'a> Reader<'a> {
         self.symbols.len() - 1
     }
 
+    pub(crate) fn named(&self, name: &str) -> Option<Named> {
+        self.scopes.iter().rev().find_map(|scope| scope.get(name)).copied()
+    }
+
     pub(crate) fn look_up(&self, name: &str, span: Span) -> Result<usize> {
-        match self.scopes.iter().rev().find_map(|scope| scope.get(name)) {
-            Some(&variable) => Ok(variable),
+        match self.named(name) {
+            Some(Named::Variable(variable)) => Ok(variable),
+            Some(_) => self.refuse(span, format!("`{name}` is not a variable")),
             None => self.refuse(span, format!("`{name}` is not declared")),
         }
     }

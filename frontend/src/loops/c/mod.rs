@@ -1,13 +1,25 @@
 //! From C text to a [`Function`], through the parser of `lang-c`.
 
+mod accesses;
+mod arithmetic;
+mod assignments;
+mod branches;
+mod changes;
+mod constants;
 mod declarations;
 mod expressions;
+mod forms;
 mod headers;
+mod initialisers;
+mod macros;
+mod operations;
 mod preprocess;
+mod ranges;
 mod reader;
 mod screen;
 mod statics;
 mod tokens;
+mod types;
 
 use std::path::Path;
 
@@ -54,7 +66,10 @@ fn parse(bytes: &[u8], sizes: &Sizes) -> Result<Function> {
     let tokens = preprocess::expand(&lines)?;
     screen::check(&tokens)?;
     let config = Config { flavor: Flavor::StdC11, ..Config::default() };
-    let parsed = parse_preprocessed(&config, tokens::join(&tokens)).map_err(syntax_error)?;
+    // The parser must know which names are types. The reader skips this, and knows their meanings.
+    let type_names = types::STANDARD_TYPES.map(|(name, _)| name).join(", ");
+    let source = format!("typedef int {type_names};{}", tokens::join(&tokens));
+    let parsed = parse_preprocessed(&config, source).map_err(syntax_error)?;
     reader::read(&parsed, sizes)
 }
 

@@ -1,16 +1,8 @@
 //! As much of the preprocessor as a file of loops needs, so that reading one takes no compiler.
 
-use rustc_hash::FxHashMap;
-
+use super::macros::Macros;
 use super::tokens::{Token, quoted};
 use crate::error::Result;
-
-/// Macros within macros.
-const MOST_NESTING: usize = 32;
-/// In bytes, counting every macro's name and every token that it gives.
-const MOST_TEXT: usize = 8 << 20;
-const SYNONYMS: [(&str, &str); 3] =
-    [("int32_t", "int"), ("__restrict", "restrict"), ("__restrict__", "restrict")];
 
 /// An `#ifdef` that is open.
 struct Condition<'a> {
@@ -22,10 +14,10 @@ struct Condition<'a> {
 
 #[derive(Default)]
 struct Preprocessor<'a> {
-    macros: FxHashMap<&'a str, &'a [Token<'a>]>,
+    macros: Macros<'a>,
     conditions: Vec<Condition<'a>>,
-    expanding: Vec<&'a str>,
-    text: usize,
+    /// The text since the last directive. A macro's arguments may go on over several lines.
+    waiting: Vec<Token<'a>>,
     output: Vec<Token<'a>>,
 }
 
@@ -34,11 +26,15 @@ pub(crate) fn expand<'a>(lines: &'a [Vec<Token<'a>>]) -> Result<Vec<Token<'a>>> 
     for line in lines {
         match &line[..] {
             [Token { text: "#", .. }] => {}
-            [Token { text: "#", .. }, directive, rest @ ..] => state.obey(*directive, rest)?,
-            tokens if state.is_active() => tokens.iter().try_for_each(|&t| state.emit(t))?,
+            [Token { text: "#", .. }, directive, rest @ ..] => {
+                state.flush()?;
+                state.obey(*directive, rest)?;
+            }
+            tokens if state.is_active() => state.waiting.extend(tokens),
             _ => {}
         }
     }
+    state.flush()?;
     match state.conditions.last() {
         Some(open) => Err(open.directive.error("this has no `#endif`")),
         None => Ok(state.output),
@@ -55,7 +51,7 @@ impl<'a> Preprocessor<'a> {
         let unopened = || directive.error("this has no `#ifdef`");
         match (directive.text, rest) {
             ("ifdef" | "ifndef", [name]) => {
-                let holds = self.macros.contains_key(name.text) == (directive.text == "ifdef");
+                let holds = self.macros.is_defined(name.text) == (directive.text == "ifdef");
                 self.conditions.push(Condition { directive, holds, is_reached: is_active });
             }
             ("if", [value @ Token { text: "0" | "1", .. }]) => {
@@ -71,15 +67,8 @@ impl<'a> Preprocessor<'a> {
             }
             (other, _) if !is_active && !other.contains("if") => {}
             ("pragma", _) | ("include", [Token { text: "<", .. }, ..]) => {}
-            ("define", [_, Token { text: "(", is_spaced: false, .. }, ..]) => {
-                return Err(directive.error("a macro cannot have parameters; run `cpp -P` first"));
-            }
-            ("define", [name, body @ ..]) if name.is_name() => {
-                self.macros.insert(name.text, body);
-            }
-            ("undef", [name]) => {
-                self.macros.remove(name.text);
-            }
+            ("define", [name, rest @ ..]) if name.is_name() => self.macros.define(*name, rest)?,
+            ("undef", [name]) => self.macros.undefine(name.text),
             (other, _) => {
                 let name = quoted(&format!("#{other}"));
                 return Err(directive.error(format!("this {name} is not read; run `cpp -P` first")));
@@ -88,23 +77,10 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn emit(&mut self, token: Token<'a>) -> Result<()> {
-        self.text += token.text.len();
-        if self.text > MOST_TEXT || self.expanding.len() > MOST_NESTING {
-            let cause = format!("macros give more than 8 MiB, or nest over {MOST_NESTING} deep");
-            return Err(token.error(cause));
-        }
-        match self.macros.get(token.text).filter(|_| !self.expanding.contains(&token.text)) {
-            Some(&body) => {
-                self.expanding.push(token.text);
-                body.iter().try_for_each(|&part| self.emit(Token { line: token.line, ..part }))?;
-                self.expanding.pop();
-            }
-            None => {
-                let synonym = SYNONYMS.iter().find(|(name, _)| *name == token.text);
-                let text = synonym.map_or(token.text, |&(_, meaning)| meaning);
-                self.output.push(Token { text, ..token });
-            }
+    fn flush(&mut self) -> Result<()> {
+        for token in self.macros.replace(&std::mem::take(&mut self.waiting))? {
+            let is_restrict = matches!(token.text, "__restrict" | "__restrict__");
+            self.output.push(if is_restrict { Token { text: "restrict", ..token } } else { token });
         }
         Ok(())
     }

@@ -2,31 +2,47 @@
 
 use std::sync::Arc;
 
-use lang_c::ast::{
-    self, BinaryOperator, BlockItem, Expression, ExternalDeclaration, UnaryOperator,
-};
+use lang_c::ast::{self, BlockItem, ExternalDeclaration};
 use lang_c::driver::Parse;
 use lang_c::span::{Node, Span};
 use rustc_hash::FxHashMap;
 
+use super::accesses::settle_lengths;
+use super::changes::{self, Changes};
 use super::declarations::Symbol;
+use super::forms::Syntax;
+use super::operations::{Guard, Operations};
+use super::types::{Specified, Type};
 use crate::error::{Error, Result};
-use crate::loops::{
-    Access, Function, Loop, Operand, Operation, Operator, Sizes, Statement, Variable,
-};
+use crate::loops::{Access, Function, Loop, Operand, Sizes, Statement, Variable};
 
 /// The most iterations, over all statements, of loops that the trips of inner loops depend on.
 const MOST_IRREGULARITY: f64 = (1 << 22) as f64;
+
+/// What a name stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum Named {
+    Variable(usize),
+    Type(Specified),
+    Function,
+}
 
 pub(crate) struct Reader<'a> {
     pub function: Function,
     pub sizes: &'a Sizes,
     /// One for each variable of the function.
     pub symbols: Vec<Symbol>,
-    pub scopes: Vec<FxHashMap<&'a str, usize>>,
+    pub scopes: Vec<FxHashMap<&'a str, Named>>,
+    pub changes: Changes,
     pub nest: Vec<Arc<Loop>>,
     /// Those of the statement being read.
-    pub operations: Vec<Operation>,
+    pub operations: Operations,
+    pub guard: Guard,
+    /// A `continue` of the innermost loop has been read within the innermost `if`.
+    pub has_continue: bool,
+    /// The expression being read is evaluated once whenever its statement is.
+    pub may_assign: bool,
+    temporaries: usize,
     newlines: Vec<usize>,
     irregularity: f64,
 }
@@ -38,12 +54,18 @@ pub(crate) fn read(parsed: &Parse, sizes: &Sizes) -> Result<Function> {
         symbols: Vec::new(),
         scopes: vec![FxHashMap::default()],
         nest: Vec::new(),
-        operations: Vec::new(),
+        changes: changes::of(&parsed.unit),
+        operations: Operations::default(),
+        guard: Guard::constant(true),
+        has_continue: false,
+        may_assign: true,
+        temporaries: 0,
         newlines: parsed.source.match_indices('\n').map(|(at, _)| at).collect(),
         irregularity: 0.0,
     };
     let ast::TranslationUnit(items) = &parsed.unit;
-    for item in items {
+    // The first item only names the standard types.
+    for item in items.iter().skip(1) {
         match &item.node {
             ExternalDeclaration::Declaration(declaration) => reader.globals(declaration)?,
             ExternalDeclaration::FunctionDefinition(found) if reader.function.name.is_empty() => {
@@ -73,14 +95,14 @@ impl<'a> Reader<'a> {
 
     fn definition(&mut self, definition: &'a ast::FunctionDefinition) -> Result<()> {
         self.scoped(|reader| {
-            reader.signature(definition)?;
+            let returned = reader.signature(definition)?;
             let ast::Statement::Compound(items) = &definition.statement.node else { return Ok(()) };
             for (index, item) in items.iter().enumerate() {
                 match &item.node {
                     BlockItem::Statement(Node { node: ast::Statement::Return(value), .. })
                         if index + 1 == items.len() =>
                     {
-                        value.iter().try_for_each(|value| reader.result(value))?;
+                        value.iter().try_for_each(|value| reader.result(returned, value))?;
                     }
                     _ => reader.item(item)?,
                 }
@@ -89,27 +111,33 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn result(&mut self, value: &Node<Expression>) -> Result<()> {
-        self.function.result = Some(match self.operand(value)? {
-            Operand::Load(load) if !self.function.variables[load.variable].is_array => {
-                load.variable
-            }
-            operand => {
-                let name = "return".to_owned();
-                let length = Some(1);
-                let variable = Variable {
-                    name,
-                    is_array: false,
-                    is_parameter: false,
-                    length,
-                    element: crate::numbers::Element::I32,
-                };
-                let variable = self.add(variable, Symbol::default());
+    fn result(&mut self, kind: Type, value: &Syntax) -> Result<()> {
+        let operand = self.value_as(kind, value)?.operand;
+        let suits = |variable: &Variable| !variable.is_array && variable.element == kind.element();
+        self.function.result = Some(match operand {
+            Operand::Load(load) if suits(&self.function.variables[load.variable]) => load.variable,
+            _ => {
+                let variable = self.add_scalar("return".to_owned(), kind);
                 self.assign(Access::scalar(variable), operand, value.span)?;
                 variable
             }
         });
         Ok(())
+    }
+
+    fn add_scalar(&mut self, name: String, kind: Type) -> usize {
+        let element = kind.element();
+        let variable =
+            Variable { name, is_array: false, is_parameter: false, length: Some(1), element };
+        self.add(variable, Symbol { kind, is_temporary: true, ..Symbol::default() })
+    }
+
+    /// Ends the statement by assigning a word to a new scalar, and returns a load of that.
+    pub(crate) fn save(&mut self, purpose: &str, value: Operand, span: Span) -> Result<Operand> {
+        self.temporaries += 1;
+        let scalar = self.add_scalar(format!("_{purpose}{}", self.temporaries), Type::I32);
+        self.assign(Access::scalar(scalar), value, span)?;
+        Ok(Operand::Load(Access::scalar(scalar)))
     }
 
     fn item(&mut self, item: &'a Node<BlockItem>) -> Result<()> {
@@ -126,29 +154,23 @@ impl<'a> Reader<'a> {
                 self.scoped(|reader| items.iter().try_for_each(|item| reader.item(item)))
             }
             ast::Statement::For(header) => self.scoped(|reader| reader.counted_loop(header)),
-            ast::Statement::Expression(Some(expression)) => self.assignment(expression),
+            ast::Statement::Expression(Some(expression)) => self.effect(expression),
+            ast::Statement::If(found) => self.branch(&found.node),
+            ast::Statement::Continue => self.skip_rest(statement.span),
             ast::Statement::Expression(None) => Ok(()),
             _ => self.refuse(statement.span, "`return` can only end the function"),
         }
     }
 
-    fn assignment(&mut self, expression: &Node<Expression>) -> Result<()> {
-        let Some(Assignment { target, operator, value }) = Assignment::of(expression) else {
-            return self.refuse(expression.span, "a statement must be one assignment");
-        };
-        let access = self.target(target)?;
-        let mut value = value.map_or(Ok(Operand::constant(1)), |value| self.operand(value))?;
-        if let Some(operator) = operator {
-            let old = self.operand(target)?;
-            value = self.operation(operator, old, value);
-        }
-        self.assign(access, value, expression.span)
-    }
-
-    pub(crate) fn assign(&mut self, target: Access, value: Operand, span: Span) -> Result<()> {
+    pub(crate) fn assign(
+        &mut self,
+        mut target: Access,
+        mut value: Operand,
+        span: Span,
+    ) -> Result<()> {
         let line = self.line(span);
         let nest = self.nest.clone();
-        let operations = std::mem::take(&mut self.operations);
+        let operations = self.operations.take(&mut target, &mut value);
         let statement = Statement { number: 0, line, nest, target, operations, value };
         self.irregularity += statement.irregularity();
         if self.irregularity > MOST_IRREGULARITY {
@@ -172,42 +194,7 @@ impl<'a> Reader<'a> {
         for (statement, number) in function.statements.iter_mut().zip(1..) {
             statement.number = number;
         }
+        settle_lengths(&mut function, &symbols);
         Ok(function)
-    }
-}
-
-/// `target = value` or `target += value`, say. `target++` has no value.
-pub(crate) struct Assignment<'a> {
-    pub target: &'a Node<Expression>,
-    pub operator: Option<Operator>,
-    pub value: Option<&'a Node<Expression>>,
-}
-
-impl<'a> Assignment<'a> {
-    pub(crate) fn of(expression: &'a Node<Expression>) -> Option<Self> {
-        match &expression.node {
-            Expression::BinaryOperator(binary) => {
-                let operator = match binary.node.operator.node {
-                    BinaryOperator::Assign => None,
-                    BinaryOperator::AssignPlus => Some(Operator::Add),
-                    BinaryOperator::AssignMinus => Some(Operator::Subtract),
-                    BinaryOperator::AssignMultiply => Some(Operator::Multiply),
-                    BinaryOperator::AssignDivide => Some(Operator::Divide),
-                    _ => return None,
-                };
-                Some(Self { target: &binary.node.lhs, operator, value: Some(&binary.node.rhs) })
-            }
-            Expression::UnaryOperator(unary) => {
-                let operator = Some(match unary.node.operator.node {
-                    UnaryOperator::PreIncrement | UnaryOperator::PostIncrement => Operator::Add,
-                    UnaryOperator::PreDecrement | UnaryOperator::PostDecrement => {
-                        Operator::Subtract
-                    }
-                    _ => return None,
-                });
-                Some(Self { target: &unary.node.operand, operator, value: None })
-            }
-            _ => None,
-        }
     }
 }

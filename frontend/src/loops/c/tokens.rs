@@ -2,9 +2,10 @@
 
 use crate::error::{Error, Result};
 
-const LONG_PUNCTUATORS: [&str; 19] = [
-    "++", "--", "+=", "-=", "*=", "/=", "<=", ">=", "!=", "==", "<<", ">>", "&&", "||", "->", "%=",
-    "&=", "|=", "^=",
+/// The longest first.
+const LONG_PUNCTUATORS: [&str; 21] = [
+    "<<=", ">>=", "++", "--", "+=", "-=", "*=", "/=", "<=", ">=", "!=", "==", "<<", ">>", "&&",
+    "||", "->", "%=", "&=", "|=", "^=",
 ];
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,10 @@ pub(crate) struct Token<'a> {
 impl Token<'_> {
     pub(crate) fn is_name(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+    }
+
+    pub(crate) fn is_character(&self) -> bool {
+        self.text.len() > 1 && self.text.starts_with('\'')
     }
 
     pub(crate) fn error(&self, cause: impl Into<String>) -> Error {
@@ -56,10 +61,22 @@ fn blank_length(text: &str, line: usize) -> Result<Option<usize>> {
 fn token_length(first: char, text: &str) -> usize {
     if is_in_word(first) {
         text.find(|letter| !is_in_word(letter)).unwrap_or(text.len())
-    } else if LONG_PUNCTUATORS.iter().any(|long| text.starts_with(long)) {
-        2
+    } else if let Some(long) = LONG_PUNCTUATORS.iter().find(|&long| text.starts_with(long)) {
+        long.len()
     } else {
-        first.len_utf8()
+        character_length(text).unwrap_or(first.len_utf8())
+    }
+}
+
+/// The bytes of the `'a'` or `'\x41'` that `text` starts with, if it does.
+fn character_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'\'', b'\\', b' '..=b'~', rest @ ..] => {
+            let digits = rest.iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
+            (rest.get(digits) == Some(&b'\'')).then_some(digits + 4)
+        }
+        [b'\'', b' '..=b'~', b'\'', ..] => Some(3),
+        _ => None,
     }
 }
 
