@@ -241,7 +241,7 @@ fn random_functions_mean_what_they_do_in_c() {
 fn the_usual_ways_to_write_a_loop_mean_what_they_do_in_c() {
     let bodies = [
         "for (int i = 0; i < n; i++) a[x[i]]++;",
-        "for (size_t i = 0; i < m; i++) if (a[i] > 0) b[s++] = a[i];",
+        "s = 0; for (size_t i = 0; i < m; i++) if (a[i] > 0) b[s++] = a[i];",
         "for (size_t i = 0; i < m; i++) { if (i + 1 < m) b[i] = a[i + 1]; s += i > 0 ? a[i - 1] : 0; }",
         "for (int i = 0; i < 256; i++) if (i + 1 < 256) b[i] = a[i + 1];",
         "for (size_t i = m; i-- > 0;) a[i + 1] = a[i] + i * 3 + (i >> 1) + i % m;",
@@ -352,9 +352,9 @@ fn deep_nesting_is_read_quickly_or_refused() {
         |body: String| format!("typedef int T;\n#define ID(x) x\nvoid f(int a[]) {{ {body} }}");
     let assigned = |value: String| function(format!("a[0] = {value};"));
     for (open, close, depth) in [
-        ("a[", "]", 8),
-        ("min(1, ", ")", 8),
-        ("abs(", ")", 8),
+        ("a[", "]", 32),
+        ("min(1, ", ")", 32),
+        ("abs(", ")", 32),
         ("(int)(", ")", 60),
         ("(T)", "", 2000),
         ("-(T)-(", ")", 60),
@@ -370,12 +370,21 @@ fn deep_nesting_is_read_quickly_or_refused() {
         refusal(&assigned(nested(open, "1", close, 10_000)));
     }
     for (text, cause) in [
-        (assigned(nested("a[", "1", "]", 9)), "nest more than 8"),
-        (assigned(nested("(T *", "", ")", 60)), "nest more than 8"),
+        (assigned(nested("a[", "1", "]", 33)), "nest more than 32"),
+        (assigned(nested("(T *", "", ")", 60)), "types nest more than 3"),
+        (nested("void g(", "", ")", 60), "types nest more than 3"),
         (assigned("a[1] ? 1, 1 : ".repeat(100_000)), "more than 8192 tokens"),
         (function("if (a[0]) a[1]++; else ".repeat(100_000)), "nest more than 256"),
     ] {
         assert!(refusal(&text).contains(cause), "{cause}");
+    }
+    for (open, close) in [("(", ")"), ("(*", ")"), ("(*", ")(int)"), ("(*", "[1])")] {
+        for inside in ["", "x", "x x"] {
+            let declarator = nested(open, inside, close, 60);
+            refusal(&format!(
+                "void f(int {declarator}) {{ int {declarator}; z = (int {declarator})1; }}"
+            ));
+        }
     }
     read(&function("if (a[0]) a[1]++; else ".repeat(256) + ";"), &[]);
 }

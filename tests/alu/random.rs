@@ -107,14 +107,6 @@ impl Writer {
             (7, Some(outer)) => format!("{i} = {outer}; {i} < {high}; ++{i}"),
             _ => format!("{i} = {low}; {i} < {high}; {i}++"),
         };
-        // Bounds on the variable of a loop that is sometimes empty can go below zero.
-        let kind = if outer.is_some_and(|outer| header.contains(&format!(" {outer};")))
-            && self.counters.len() > 1
-        {
-            "long"
-        } else {
-            kind
-        };
         self.counters.push(Counter { name: i, is_wide: matches!(kind, "size_t" | "long") });
         let length = self.pick(&[1, 2, 4, 12]);
         let body = self.block(length, depths - 1, trips);

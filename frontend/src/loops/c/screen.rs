@@ -1,5 +1,5 @@
 //! Refuses, ahead of the parser, what is outside the subset and what would swamp it: it recurses,
-//! and backtracks exponentially over nested calls, subscripts and declarators.
+//! copies what calls and subscripts hold, and backtracks exponentially over nested declarators.
 
 use rustc_hash::FxHashSet;
 
@@ -8,8 +8,10 @@ use super::types::STANDARD_TYPES;
 use crate::error::Result;
 
 const MOST_NESTING: usize = 64;
-/// Subscripts, calls and types within each other.
-const MOST_COSTLY_NESTING: usize = 8;
+/// Subscripts and calls within each other.
+const MOST_CALL_NESTING: usize = 32;
+/// Casts and lists of parameters within each other.
+const MOST_TYPE_NESTING: usize = 3;
 /// Each `else if` is within the `if` before it.
 const MOST_CONTROL_NESTING: usize = 256;
 const MOST_TOKENS_A_STATEMENT: usize = 8192;
@@ -53,8 +55,8 @@ enum Bracket {
     Plain,
     /// That of an `if` or a `for`.
     Header,
-    /// Arguments or parameters.
-    Call,
+    Arguments,
+    Parameters,
     Cast,
     Subscript,
 }
@@ -138,28 +140,29 @@ impl<'a> Screen<'a> {
         };
         let is_type =
             |word: &Token| is_among(SPECIFIERS, word) || self.type_names.contains(word.text);
-        if follows_callee {
-            Bracket::Call
-        } else if next.is_some_and(is_type) {
-            Bracket::Cast
-        } else {
-            Bracket::Plain
+        match (follows_callee, next.is_some_and(is_type)) {
+            (true, true) => Bracket::Parameters,
+            (true, false) => Bracket::Arguments,
+            (false, true) => Bracket::Cast,
+            (false, false) => Bracket::Plain,
         }
     }
 
     /// A list of parameters, names or values is as flat as a list of statements.
     fn is_in_list(&self) -> bool {
-        let is_in_parameters = self.braces.is_empty() && self.brackets == [Bracket::Call];
+        let is_in_parameters = self.braces.is_empty() && self.brackets == [Bracket::Parameters];
         self.questions == 0 && (self.brackets.is_empty() || is_in_parameters)
     }
 
     fn check_limits(&self) -> Result<(), String> {
-        let is_costly = |bracket: &&Bracket| !matches!(bracket, Bracket::Plain | Bracket::Header);
-        let parentheses = self.brackets.iter().filter(|&&bracket| bracket != Bracket::Subscript);
-        if parentheses.count() + self.braces.len() > MOST_NESTING {
+        let open = |kinds: &[Bracket]| self.brackets.iter().filter(|it| kinds.contains(it)).count();
+        let parentheses = self.brackets.len() - open(&[Bracket::Subscript]);
+        if parentheses + self.braces.len() > MOST_NESTING {
             Err(format!("brackets nest more than {MOST_NESTING} deep"))
-        } else if self.brackets.iter().filter(is_costly).count() > MOST_COSTLY_NESTING {
-            Err(format!("subscripts and calls nest more than {MOST_COSTLY_NESTING} deep"))
+        } else if open(&[Bracket::Subscript, Bracket::Arguments]) > MOST_CALL_NESTING {
+            Err(format!("subscripts and calls nest more than {MOST_CALL_NESTING} deep"))
+        } else if open(&[Bracket::Cast, Bracket::Parameters]) > MOST_TYPE_NESTING {
+            Err(format!("types nest more than {MOST_TYPE_NESTING} deep"))
         } else if self.controls > MOST_CONTROL_NESTING {
             Err(format!("`if`, `else if` and `for` nest more than {MOST_CONTROL_NESTING} deep"))
         } else if self.length > MOST_TOKENS_A_STATEMENT {
