@@ -25,7 +25,7 @@ fn a_new_program_needs_no_new_hardware() {
         assert_passes(emitted.run_in_icarus());
         serde_json::from_str::<Value>(&read(&emitted, "software/program.json")).unwrap()
     });
-    assert!(first["version"] == 1 && first["instructions"] != second["instructions"]);
+    assert!(first["version"] == 2 && first["instructions"] != second["instructions"]);
 }
 
 #[test]

@@ -47,6 +47,16 @@ pub(crate) fn realistic(n: i32, side: i32) -> Vec<Case> {
     ]
 }
 
+/// Livermore loops 1, 3, 5 and 7.
+pub(crate) fn livermore(n: i32) -> Vec<Case> {
+    ["hydro", "dot", "tridiagonal", "state"].map(|name| Case::fixture(name, &[("n", n)])).into()
+}
+
+/// Loops with narrow types, branches and indirect subscripts.
+pub(crate) fn everyday(n: i32) -> Vec<Case> {
+    ["sum", "histogram", "clamp"].map(|name| Case::fixture(name, &[("n", n)])).into()
+}
+
 /// Writes statements on few arrays at close subscripts, so that dependences are carried.
 struct Writer {
     rng: ChaCha8Rng,

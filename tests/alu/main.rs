@@ -5,10 +5,14 @@ mod common;
 
 mod command;
 mod dependences;
+mod dram;
 mod emitted;
 mod hardware;
+mod images;
 mod language;
 mod loops;
 mod paper;
 mod planning;
+mod random;
+mod speed;
 mod support;

@@ -50,38 +50,54 @@ pub(crate) fn every_way(fabric: &Fabric) -> Vec<PlanOptions> {
     ways.map(way).into()
 }
 
+/// A [random function](crate::random::function), with the lengths that it needs.
+pub(crate) fn in_all_of_c(seed: u64) -> Case {
+    let text = crate::random::function(seed, 1 + seed as usize % 8, [6, 14, 40][seed as usize % 3]);
+    Case::new(&text, &["a", "b", "c", "d", "e"].map(|array| (array, 256)))
+}
+
 fn parameters(program: &Program) -> impl Iterator<Item = &Variable> {
     program.variables().iter().filter(|variable| variable.is_parameter)
 }
 
 /// Numbers of every magnitude but 0 and -1, by which C cannot always divide. Each array has two
-/// more than the function uses, to show that they stay.
+/// more than the function uses, to show that they stay, unless the case gives its length.
 pub(crate) fn arguments(case: &Case, program: &Program) -> Values {
     let mut rng = ChaCha8Rng::seed_from_u64(case.text.len() as u64);
     let mut number = || match rng.random::<i32>() >> rng.random_range(0..30) {
         0 | -1 => i32::MIN,
         other => other,
     };
-    let values = parameters(program).map(|Variable { name, length, is_array, .. }| {
-        let count = if *is_array { length + 2 } else { 1 };
-        let size = case.sizes.get(name).map(|&size| vec![size]);
-        (name.clone(), size.unwrap_or_else(|| (0..count).map(|_| number()).collect()))
+    let values = parameters(program).map(|Variable { name, length, is_array, element, .. }| {
+        let count = match (is_array, case.sizes.get(name)) {
+            (false, Some(&size)) => return (name.clone(), vec![size]),
+            (false, None) => 1,
+            (true, given) => given.map_or(length + 2, |&length| length as u64),
+        };
+        (name.clone(), (0..count).map(|_| element.to_word(number() as u64)).collect())
     });
     values.collect()
 }
 
+const PRELUDE: &str = "#include <stdint.h>
+#include <stdio.h>
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#define abs(a) ((a) < 0 ? -(a) : (a))
+";
+
 /// For each call: the elements of its arrays, and then its result if it has one.
-fn compiled_by_cc(calls: &[(&Case, &Program, &Values)]) -> Vec<Vec<i32>> {
-    let mut functions = "#include <stdio.h>\n".to_owned();
+pub(crate) fn compiled_by_cc(calls: &[(&Case, &Program, &Values)]) -> Vec<Vec<i32>> {
+    let mut functions = PRELUDE.to_owned();
     let mut main = String::new();
     for (index, (case, program, values)) in calls.iter().enumerate() {
         functions += &format!("#define {0} f{index}\n{1}\n#undef {0}\n", case.name, case.text);
         let mut passed = Vec::new();
         let mut prints = String::new();
         main += "{\n";
-        for Variable { name, is_array, .. } in parameters(program) {
+        for Variable { name, is_array, element, .. } in parameters(program) {
             let list = Vec::from_iter(values[name].iter().map(i32::to_string)).join(",");
-            main += &format!("static int {name}[] = {{{list}}};\n");
+            main += &format!("static {element}_t {name}[] = {{{list}}};\n");
             passed.push(if *is_array { format!("(void *){name}") } else { format!("*{name}") });
             let count = if *is_array { values[name].len() } else { 0 };
             prints += &format!("for (int _ = 0; _ < {count}; _++) printf(\"%d \", {name}[_]);\n");
@@ -98,6 +114,13 @@ fn compiled_by_cc(calls: &[(&Case, &Program, &Values)]) -> Vec<Vec<i32>> {
     tool(folder.path(), "cc", ["-std=c11", "-fwrapv", "-w", "oracle.c", "-o", "oracle"]);
     let said = tool(folder.path(), folder.path().join("oracle").to_str().unwrap(), [""; 0]);
     said.lines().map(|line| line.split_whitespace().map(|n| n.parse().unwrap()).collect()).collect()
+}
+
+/// What a run gave, in the order of [`compiled_by_cc`].
+pub(crate) fn outputs(program: &Program, found: &Results) -> Vec<i32> {
+    let arrays = parameters(program).filter(|variable| variable.is_array);
+    let elements = arrays.flat_map(|array| found.values[&array.name].iter().copied());
+    elements.chain(found.result).collect()
 }
 
 /// Runs each case, planned in each way, on one piece of hardware. Each must give what the C
@@ -126,10 +149,11 @@ pub(crate) fn agree(
         let context = format!("{:?}\n{}", ways[way], cases[index].text);
         let found =
             driver.run(program, &values[index]).unwrap_or_else(|e| panic!("{e}: {context}"));
-        let arrays = parameters(program).filter(|variable| variable.is_array);
-        let elements = arrays.flat_map(|array| found.values[&array.name].iter().copied());
-        assert!(elements.chain(found.result).eq(expected[index].iter().copied()), "{context}");
-        assert_eq!(found.cycles, program.predicted_cycles(), "{context}");
+        assert!(outputs(program, &found) == expected[index], "case {index}: {context}");
+        match program.is_in_dram() {
+            true => assert!(found.cycles >= program.predicted_cycles(), "{context}"),
+            false => assert_eq!(found.cycles, program.predicted_cycles(), "{context}"),
+        }
         found
     };
     (0..cases.len()).map(|index| (0..ways.len()).map(|way| run(index, way)).collect()).collect()

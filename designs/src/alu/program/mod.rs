@@ -113,7 +113,8 @@ impl Program {
 
     fn error(&self, line: Option<usize>, cause: String) -> AluError {
         let fault = match line {
-            Some(line) => Fault::at_line(line, cause),
+            Some(line) if self.origin.is_some() => Fault::at_line(line, cause),
+            Some(line) => Fault::new(format!("at line {line} of its source, {cause}")),
             None => Fault::new(cause),
         };
         loops::Error::from(fault.in_file(&self.path)).into()
