@@ -5,7 +5,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const HEADING: &str = "#include <limits.h>\n#include <stdbool.h>\n#include <stddef.h>\n\
-    #include <stdint.h>\n#define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))\n";
+    #include <stdint.h>\n\
+    #define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))\n";
 const ARRAYS: [&str; 5] = ["a", "b", "c", "d", "e"];
 const SCALARS: [&str; 3] = ["s", "t", "u"];
 const TYPES: [&str; 11] = [

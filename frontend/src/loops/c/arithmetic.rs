@@ -106,7 +106,7 @@ impl Reader<'_> {
     }
 }
 
-/// The opcode that gives the low word of a 64-bit operation from those of its operands, if any does.
+/// The opcode that gives the low word of a 64-bit operation from its operands', if any does.
 fn on_low_words(opcode: Opcode, left: Range, right: Range) -> Option<Opcode> {
     use Opcode::{Add, And, Multiply, Or, ShiftLeft, Subtract, Xor};
     let both_fit = |kind: Type| left.union(right).is_within(kind.range());

@@ -1,4 +1,4 @@
-//! `if` and `continue`, by predication: every statement runs, and its guard chooses what it assigns.
+//! `if` and `continue`, by predication: every statement runs, and a guard chooses its value.
 
 use lang_c::ast::IfStatement;
 use lang_c::span::Span;
@@ -51,7 +51,10 @@ impl<'a> Reader<'a> {
 
     /// Puts a guard in a scalar of its own, where later statements find it unchanged.
     fn saved_guard(&mut self, name: &str, guard: Guard, span: Span) -> Result<Guard> {
-        let is_saved = matches!(guard.operand, Operand::Load(load) if self.symbols[load.variable].is_temporary);
+        let is_saved = match guard.operand {
+            Operand::Load(load) => self.symbols[load.variable].is_temporary,
+            _ => false,
+        };
         if is_saved || guard.as_constant().is_some() {
             return Ok(guard);
         }

@@ -101,7 +101,8 @@ impl<'a> Reader<'a> {
     fn countdown<'e>(&self, condition: &'e Syntax) -> Option<&'e Syntax> {
         let Ok(Form::Binary(Opcode::Less, bound, step)) = self.form(condition) else { return None };
         let change = Assignment::of(&step.node)?;
-        let is_zero = matches!(self.form(bound), Ok(Form::Number(number)) if number.value == 0 && number.kind == Type::I32);
+        let Ok(Form::Number(number)) = self.form(bound) else { return None };
+        let is_zero = number.value == 0 && number.kind == Type::I32;
         (is_zero && change.is_postfix && change.opcode == Some(Opcode::Subtract)).then_some(step)
     }
 

@@ -69,7 +69,7 @@ impl Operations {
         Operand::Result(self.push(operation))
     }
 
-    /// The opcode that does `a < b ? a : b` or the like at once, as users' `MIN` and `MAX` are written.
+    /// The opcode that does `a < b ? a : b` or the like at once. Users write `MIN` and `MAX` so.
     fn extreme(&self, condition: Operand, [first, second]: [Operand; 2]) -> Option<Opcode> {
         let Operand::Result(index) = condition else { return None };
         let comparison = self.0[index];
