@@ -66,7 +66,7 @@ pub(crate) struct Align {
     #[command(flatten)]
     listing: ListingFlags,
     /// The directions to keep at once; a pair with more is traced in slices, which takes longer
-    #[arg(long, value_name = "MIB", default_value_t = 128)]
+    #[arg(long, value_name = "MIB", default_value_t = 128, conflicts_with_all = ["arrays", "tile"])]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     trace_memory: u16,
     #[command(flatten)]

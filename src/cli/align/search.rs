@@ -108,7 +108,8 @@ impl Search {
         subjects.iter().copied().try_for_each(check)?;
 
         let letters = Vec::from_iter(subjects.iter().map(|record| record.letters.as_bytes()));
-        let queries = queries.map(|query| self.check_query(&aligner, query?));
+        let mut has_warned = false;
+        let queries = queries.map(|query| self.check_query(&aligner, query?, &mut has_warned));
         let longest = self.hardware.max_query.unwrap_or(LONGEST_QUERY);
         let room = targets.summary.letters() + 2 * (BATCH_LETTERS as u64 + u64::from(longest));
         let progress = Progress::new();
@@ -180,10 +181,16 @@ impl Search {
         Ok(Farm::new(&options, &farm, query, target)?)
     }
 
-    /// Refuses a query that the arrays cannot take, or that is plainly of the other kind.
-    fn check_query(&self, aligner: &Aligner, query: Sequence) -> Result<Sequence> {
+    /// Refuses a query that the arrays cannot take, or that is plainly of the other kind. Warns of
+    /// the first letter that has no score.
+    fn check_query(
+        &self,
+        aligner: &Aligner,
+        query: Sequence,
+        has_warned: &mut bool,
+    ) -> Result<Sequence> {
         let refuse = |cause: &dyn std::fmt::Display| input::refuse(&self.queries, &query, cause);
-        aligner.encode_query(&query.letters).map_err(|error| refuse(&error))?;
+        let codes = aligner.encode_query(&query.letters).map_err(|error| refuse(&error))?;
         let (is_other_kind, kinds) = match aligner.scoring().is_of_bases() {
             true => (look_like_amino_acids(query.letters.iter()), ["amino acids", "bases"]),
             false => (look_like_bases(query.letters.iter()), ["bases", "amino acids"]),
@@ -195,6 +202,12 @@ impl Search {
                  any letters are taken",
                 kinds[0], kinds[1]
             )));
+        }
+        if let Some(cause) =
+            workload::unscored(aligner, &query.letters, &codes).filter(|_| !*has_warned)
+        {
+            output::warn(refuse(&cause));
+            *has_warned = true;
         }
         Ok(query)
     }

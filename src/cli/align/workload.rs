@@ -145,28 +145,35 @@ impl<'t> Batch<'t> {
     }
 }
 
+/// A warning of the first of some letters that has no score, given their `codes`.
+pub(super) fn unscored(aligner: &Aligner, letters: &[u8], codes: &[u8]) -> Option<String> {
+    let alphabet = aligner.scoring().alphabet();
+    let wildcard = aligner.scoring().wildcard();
+    let read_as = codes.iter().map(|&code| alphabet[usize::from(code)]);
+    let mut letters = letters.iter().copied().zip(read_as);
+    let (letter, read) =
+        letters.find(|&(letter, read)| letter != read && Some(read) == wildcard)?;
+    Some(format!(
+        "{} has no score, so it and any others like it count as {}; \
+         proteins and IUPAC codes need a --matrix that has their letters",
+        char::from(letter),
+        char::from(read)
+    ))
+}
+
 /// Refuses a record that `encode` does, and warns of the file's first letter that is not scored.
 pub(super) fn checker(
     file: &Summary,
     aligner: &Aligner,
     encode: fn(&Aligner, &[u8]) -> Result<Vec<u8>, AlignError>,
 ) -> impl FnMut(Record) -> Result<()> {
-    let alphabet = aligner.scoring().alphabet();
-    let wildcard = aligner.scoring().wildcard();
     let mut has_warned = false;
     move |record| {
         let codes = encode(aligner, record.letters.as_bytes())
             .map_err(|error| Error::input(file.locate(record, error)))?;
-        let read_as = codes.into_iter().map(|code| alphabet[usize::from(code)]);
-        let mut letters = record.letters.bytes().zip(read_as);
-        let unknown = letters.find(|&(letter, read)| letter != read && Some(read) == wildcard);
-        if let Some((letter, read)) = unknown.filter(|_| !has_warned) {
-            let cause = format!(
-                "{} has no score, so it and any others like it count as {}; \
-                 proteins and IUPAC codes need a --matrix that has their letters",
-                char::from(letter),
-                char::from(read)
-            );
+        if let Some(cause) =
+            unscored(aligner, record.letters.as_bytes(), &codes).filter(|_| !has_warned)
+        {
             output::warn(file.locate(record, cause));
             has_warned = true;
         }

@@ -72,6 +72,9 @@ impl Farm {
         require(!options.runtime_scores, || {
             "with `.arrays` or `.tile` the scores are built in; leave out `.runtime_scores`".into()
         })?;
+        require(options.word_bits == AlignerOptions::default().word_bits, || {
+            "with `.arrays` or `.tile` letters come from memory; leave out `.word_bits`".into()
+        })?;
         let mut options = options.clone();
         // A tile's inner borders are free, whatever the mode.
         options.runtime_mode |= !options.no_directions && scoring.mode != Mode::Local;

@@ -106,6 +106,9 @@ impl Map {
         if output.json && self.format.is_some() {
             return Err(Error::input("give --json or --format, not both"));
         }
+        if self.sample.is_some() && (output.json || self.format == Some(Format::Paf)) {
+            return Err(Error::input("--sample names a read group, which only SAM has"));
+        }
         self.place.check(&[], &["--clock-mhz", "--bus-bits"])
     }
 
