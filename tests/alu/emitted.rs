@@ -30,9 +30,10 @@ fn a_new_program_needs_no_new_hardware() {
 
 #[test]
 fn the_testbench_fails_on_a_planted_fault() {
-    for (right, wrong) in
-        [("factor[31:4]", "factor[30:3]"), ("role <= new_role", "role <= ROLE_SUBTRACT")]
-    {
+    for (right, wrong) in [
+        ("left_order_low_1 - ", "left_order_low_1 + "),
+        ("active_2 <= loaded_2", "active_2 <= loaded_1"),
+    ] {
         let (_folder, emitted) = Emitted::of(&format!("alu --arg n=8 {SMALL}"));
         emitted.plant(right, wrong);
         let output = emitted.run_in_icarus();

@@ -5,7 +5,9 @@ use gatesmith::prelude::*;
 
 use crate::common::start;
 use crate::loops::{Case, everyday, livermore, random, realistic};
-use crate::support::{agree, compiled_by_cc, every_way, in_all_of_c, options, outputs, reconfiguring_at};
+use crate::support::{
+    agree, compiled_by_cc, every_way, in_all_of_c, options, outputs, reconfiguring_at,
+};
 
 /// Three cells and two read ports, so that most operations wait their turn.
 fn small() -> Fabric {
@@ -35,10 +37,14 @@ fn a_statement_or_a_loop_that_is_too_long_for_a_kernel_runs_in_pieces() {
     let terms = (0..150).map(|k| format!("(a[(b[i] + {k}) & 7] ^ {k}) * b[i + {}]", k % 5));
     let statement = format!("a[(s + i) & 7] = {};", Vec::from_iter(terms).join(" - "));
     let chain = (0..120).map(|k| format!("s = s * b[i + {}] + (s >> {});", k % 3, k % 9));
-    let cases = [statement.replace("a[(s + i) & 7]", "c[i]"), statement, chain.collect()].map(|body| {
-        let heading = "int f(int s, int a[8], int b[], int c[])";
-        Case::new(&format!("{heading} {{ for (int i = 0; i < 3; i++) {{ {body} }} return s; }}"), &[])
-    });
+    let cases =
+        [statement.replace("a[(s + i) & 7]", "c[i]"), statement, chain.collect()].map(|body| {
+            let heading = "int f(int s, int a[8], int b[], int c[])";
+            Case::new(
+                &format!("{heading} {{ for (int i = 0; i < 3; i++) {{ {body} }} return s; }}"),
+                &[],
+            )
+        });
     let fabric = small().with_memory(512, 8192).unwrap();
     agree(&cases, &every_way(&fabric)[..1], &fabric, Engine::Native);
 }
@@ -106,7 +112,10 @@ fn each_operator_is_right_at_the_ends_of_its_range() {
     for value in infix.chain(others.split(", ").map(String::from)) {
         for kind in ["int", "unsigned"] {
             let body = format!("{kind} x = a[i], y = b[i]; a[i] = {value};");
-            let text = format!("void f(int a[], int b[]) {{ for (int i = 0; i < {}; i++) {{ {body} }} }}", a.len());
+            let text = format!(
+                "void f(int a[], int b[]) {{ for (int i = 0; i < {}; i++) {{ {body} }} }}",
+                a.len()
+            );
             cases.push(Case::new(&text, &[]));
         }
     }
@@ -132,7 +141,8 @@ fn the_least_int_divided_by_minus_one_wraps() {
 
 #[test]
 fn a_subscript_outside_its_array_is_reported_unless_its_branch_is_not_taken() {
-    let text = "void f(int x[], int h[]) {\n for (int i = 0; i < 3; i++)\n if (x[i] != 9)\n h[x[i]]++; }";
+    let text =
+        "void f(int x[], int h[]) {\n for (int i = 0; i < 3; i++)\n if (x[i] != 9)\n h[x[i]]++; }";
     let count = |x: [i32; 3]| run(&Case::new(text, &[]), &[("x", x.into()), ("h", vec![0; 4])]);
     assert_eq!(count([3, 9, 3]).unwrap()["h"], [0, 0, 0, 2]);
     for outside in [[0, 1, 4], [-1, 0, 0], [0, i32::MIN, 0]] {
@@ -163,7 +173,9 @@ fn a_division_by_zero_is_reported_at_its_line_and_a_zero_that_is_not_used_is_not
 fn a_configuration_loads_while_the_one_before_it_runs() {
     let cycles = |trips: u32, unit_cycles| {
         let body = "a[i] *= b[i]; b[i] += a[i];";
-        let text = format!("void f(int a[], int b[]) {{ for (int i = 0; i < {trips}; i++) {{ {body} }} }}");
+        let text = format!(
+            "void f(int a[], int b[]) {{ for (int i = 0; i < {trips}; i++) {{ {body} }} }}"
+        );
         let way = [options(|o| (o.space, o.costs) = (23, reconfiguring_at(0.0)))];
         let fabric = small().with_unit_cycles(unit_cycles).unwrap();
         let run = &agree(&[Case::new(&text, &[])], &way, &fabric, Engine::Native)[0][0];

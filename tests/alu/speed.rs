@@ -16,7 +16,10 @@ fn cycles(cases: &[Case]) -> Vec<[u64; 2]> {
 
 fn looped(body: &str) -> Case {
     let heading = "int f(int s, int a[], int b[], int c[])";
-    Case::new(&format!("{heading} {{ for (int i = 3; i < 1003; i++) {{ {body} }} return s; }}"), &[])
+    Case::new(
+        &format!("{heading} {{ for (int i = 3; i < 1003; i++) {{ {body} }} return s; }}"),
+        &[],
+    )
 }
 
 #[test]

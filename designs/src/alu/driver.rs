@@ -138,7 +138,8 @@ impl<'a, L: Link> Driver<'a, L> {
     fn load_variables(&mut self, program: &Program, values: &Values) -> Result<()> {
         let words = |variable: &Variable| {
             let given = values.get(&variable.name).filter(|_| variable.is_parameter);
-            (0..variable.length).map(move |index| given.map_or(0, |given| given[index as usize]) as u32)
+            (0..variable.length)
+                .map(move |index| given.map_or(0, |given| given[index as usize]) as u32)
         };
         let variables = program.variables().iter().filter(|variable| variable.length > 0);
         if !program.is_in_dram() {

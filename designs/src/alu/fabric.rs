@@ -14,7 +14,6 @@ const LEAST_CELLS: u32 = 3;
 const MOST_CELLS: u32 = 32;
 /// A divider is as large as two cells, and one keeps up with the write port.
 const UNITS_FOR_A_DIVIDER: u32 = 100;
-const LANES_IN_A_PORT: u32 = 4;
 
 /// The configurable ALU's hardware. It runs any [`Program`](super::Program) compiled for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -53,7 +52,14 @@ impl<'de> Deserialize<'de> for Fabric {
 
 impl Default for Fabric {
     fn default() -> Self {
-        Self { units: 100, lanes: 16, unit_cycles: 1, memory_words: 1 << 14, instructions: 1 << 9, has_dram: false }
+        Self {
+            units: 100,
+            lanes: 16,
+            unit_cycles: 1,
+            memory_words: 1 << 14,
+            instructions: 1 << 9,
+            has_dram: false,
+        }
     }
 }
 
@@ -62,7 +68,7 @@ impl Fabric {
     pub(super) const MOST_WORDS: u32 = 1 << 24;
     pub(super) const MOST_INSTRUCTIONS: u32 = 1 << 20;
 
-    /// A pool of `units`, whose memory has a read port for every four `lanes`, and at least two.
+    /// A pool of `units`, whose memory has one read port for 2 `lanes`, two for 4, and so on.
     pub fn new(units: u32, lanes: u32) -> Result<Self> {
         let units = within("a fabric's space", units, 1..=Self::MOST_UNITS)?;
         let lanes = power_of_two("`.lanes`", lanes, 2, 64)?;
@@ -123,7 +129,7 @@ impl Fabric {
     }
 
     pub(super) fn read_ports(&self) -> usize {
-        (self.lanes / LANES_IN_A_PORT).max(2) as usize
+        self.lanes.ilog2() as usize
     }
 
     /// The results on its network: those of the cells, of the read ports and of the stepper.

@@ -31,8 +31,7 @@ pub struct AluFlags {
     /// Leave loops, the order of statements and operators as they are written
     #[arg(long)]
     no_transform: bool,
-    /// The width of the hardware's memory, which has a read port for every four lanes and at least
-    /// two: a power of two, up to 64
+    /// The width of the hardware's memory, from 2 to 64: each doubling gives it a read port
     #[arg(long, default_value_t = Fabric::default().lanes)]
     lanes: u32,
     /// The cycles that the hardware takes to load one cell's role

@@ -59,7 +59,8 @@ impl Pool {
     /// `cell_cycles` to load. Before the first configuration every cell adds.
     pub(super) fn switching(&self, old: Option<&Self>, meanwhile: f64, cell_cycles: f64) -> f64 {
         let idle = Self::new(&self.fabric, Configuration::default());
-        let changed = self.roles().zip(old.unwrap_or(&idle).roles()).filter(|(new, old)| new != old);
+        let changed =
+            self.roles().zip(old.unwrap_or(&idle).roles()).filter(|(new, old)| new != old);
         let instructions = if old.is_some() { 1.0 } else { 2.0 };
         instructions + (changed.count() as f64 * cell_cycles - meanwhile).max(0.0)
     }

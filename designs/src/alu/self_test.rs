@@ -67,7 +67,9 @@ impl Alu {
         drop(driver);
         if !is_defined {
             let is_reported = matches!(found, Err(AluError::Source(_)));
-            return Ok(sim.ensure(is_reported, "a division by zero or a bad subscript was missed").map(|()| None)?);
+            return Ok(sim
+                .ensure(is_reported, "a division by zero or a bad subscript was missed")
+                .map(|()| None)?);
         }
         let found = found?;
         for (name, expected) in parameters(program, &memory) {
@@ -89,7 +91,8 @@ fn random_memory(program: &Program, sim: &mut Sim) -> Vec<Vec<i32>> {
     let statements = program.source().into_iter().flat_map(|source| &source.statements);
     let accesses = statements.flat_map(|statement| statement.accesses());
     let checked = accesses.filter(|access| access.computed.is_some());
-    let bound = checked.map(|access| program.variables()[access.variable].length.max(1) as i32).min();
+    let bound =
+        checked.map(|access| program.variables()[access.variable].length.max(1) as i32).min();
     let mut number = |variable: &Variable| {
         let any = sim.random_below(1 << 32) as i32 >> sim.random_below(28);
         let number = bound.map_or(any, |bound| any.rem_euclid(bound));

@@ -31,7 +31,9 @@ impl Work {
         for node in body {
             match node {
                 Node::Sequential { body, .. } => self.add(body, statements),
-                &Node::Statement { index, for_all } => self.add_statement(&statements[index], for_all),
+                &Node::Statement { index, for_all } => {
+                    self.add_statement(&statements[index], for_all)
+                }
             }
         }
     }

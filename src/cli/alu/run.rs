@@ -43,7 +43,8 @@ impl Run {
     pub(crate) fn run(&self, output: Output) -> Result<()> {
         self.waves.check()?;
         self.link.check(&[("--engine", self.engine.is_some()), self.waves.file_flag()], &[])?;
-        let is_image = self.subject.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let is_image =
+            self.subject.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let (program, mut values) = if is_image { self.read_image()? } else { self.compile()? };
         program.complete(&mut values)?;
 
@@ -75,7 +76,9 @@ impl Run {
 
     fn read_image(&self) -> Result<(Program, Values)> {
         if self.subject.flags != AluFlags::default() {
-            return Err(Error::input("an image has its plan and its fabric, and takes no flags for them"));
+            return Err(Error::input(
+                "an image has its plan and its fabric, and takes no flags for them",
+            ));
         }
         let program = Program::read(&self.subject.file)?;
         let names = Vec::from_iter(parameters(&program).map(|parameter| &parameter.name[..]));
@@ -146,7 +149,8 @@ impl Run {
         let fabric = program.fabric();
         if program.is_in_dram() {
             let bytes = (4 * program.memory_words() + SPARE_BYTES).next_power_of_two();
-            let carrier = SimCarrier::start(&Accelerator::new(fabric)?, &options, bytes, Timing::Dram)?;
+            let carrier =
+                SimCarrier::start(&Accelerator::new(fabric)?, &options, bytes, Timing::Dram)?;
             bar.set_message("running");
             let link = AcceleratorLink::open(carrier, fabric)?;
             return Ok(Driver::over(fabric, link).run(program, values)?);

@@ -18,8 +18,15 @@ pub(crate) enum Last {
 
 #[derive(Debug)]
 pub(crate) enum Block {
-    Kernel { kernel: Kernel, last: Last },
-    Loop { depth: usize, last: Last, body: Vec<Block> },
+    Kernel {
+        kernel: Kernel,
+        last: Last,
+    },
+    Loop {
+        depth: usize,
+        last: Last,
+        body: Vec<Block>,
+    },
     /// Runs if the computed last iteration is not negative.
     UnlessEmpty(Vec<Block>),
 }

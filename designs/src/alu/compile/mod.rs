@@ -9,77 +9,37 @@
 
 mod code;
 mod graph;
+mod readers;
 mod schedule;
+mod segments;
 mod split;
 mod unroll;
 
-use std::sync::Arc;
-
-use gatesmith_frontend::loops::{Function, Node, Statement, Task, blocks};
-use rustc_hash::{FxHashMap, FxHashSet};
+use gatesmith_frontend::loops::{Function, Node, Statement, blocks};
+use rustc_hash::FxHashSet;
 
 pub(super) use code::{Block, Code, Last};
 pub(super) use graph::{Action, Place, Site, Term};
+pub(super) use readers::Readers;
 pub(super) use schedule::{Capture, Inlet, Kernel, Placed, Unit};
+pub(super) use segments::Segments;
 
 use super::pool::Pool;
 use code::Within;
 use graph::{Graph, Pipelined};
 
-/// The tasks that are tried as one loop.
-const MOST_FUSED: usize = 32;
 /// The operations and stores that are tried as one kernel.
 const MOST_WEIGHT: usize = 160;
 /// How many iterations of a reduction are tried as one.
 const TREE_WIDTHS: [i64; 2] = [2, 4];
 
-/// For each variable, how many statements read it.
-pub(super) struct Readers(Vec<usize>);
-
+/// For the statements of one function.
 pub(super) struct Compiler<'a> {
     pub function: &'a Function,
+    /// A variable that it does not have, for the results within a long statement.
+    pub scratch: usize,
     pub readers: &'a Readers,
     pub pool: Pool,
-}
-
-fn count_readers(statements: &[Statement]) -> FxHashMap<usize, usize> {
-    let mut counts = FxHashMap::default();
-    for statement in statements {
-        for variable in FxHashSet::from_iter(statement.loads().map(|access| access.variable)) {
-            *counts.entry(variable).or_default() += 1;
-        }
-    }
-    counts
-}
-
-impl Readers {
-    /// The caller counts as one more, for what it can see.
-    pub(super) fn of(function: &Function) -> Self {
-        let counts = count_readers(&function.statements);
-        let readers = |index: usize| {
-            let is_seen = function.variables[index].is_parameter || function.result == Some(index);
-            counts.get(&index).unwrap_or(&0) + usize::from(is_seen)
-        };
-        Self((0..function.variables.len()).map(readers).collect())
-    }
-
-    /// The variables that some statements read, and nothing else does.
-    fn private_to(&self, statements: &[Statement]) -> FxHashSet<usize> {
-        let counts = count_readers(statements).into_iter();
-        counts.filter(|&(variable, count)| self.0[variable] == count).map(|(variable, _)| variable).collect()
-    }
-}
-
-/// Splits the tasks of a cutset into those that are compiled together: neighbours from one loop.
-pub(super) fn segments(function: &Function, tasks: &[Task], cutset: &[usize]) -> Vec<Vec<usize>> {
-    let outermost = |task: usize| {
-        let mut statements = tasks[task].statements.iter();
-        statements.find_map(|&index| function.statements[index].nest.first().map(Arc::as_ptr))
-    };
-    let mut sorted = cutset.to_vec();
-    sorted.sort_unstable();
-    let runs = sorted.chunk_by(|&first, &second| outermost(first) == outermost(second));
-    runs.flat_map(|run| run.chunks(MOST_FUSED)).map(<[usize]>::to_vec).collect()
 }
 
 fn weight(statements: &[Statement]) -> usize {
@@ -87,18 +47,6 @@ fn weight(statements: &[Statement]) -> usize {
 }
 
 impl Compiler<'_> {
-    /// One of the [`segments`]. Nothing that it needs comes between its tasks, so its statements
-    /// may also run as the source orders them.
-    pub(super) fn segment(&self, tasks: &[Task], segment: &[usize]) -> Code {
-        let tasks = || segment.iter().map(|&task| &tasks[task]);
-        let mut indices = Vec::from_iter(tasks().flat_map(|task| task.statements.iter().copied()));
-        indices.sort_unstable();
-        let written = self.as_written(&self.statements(indices), 0);
-        let nodes = tasks().flat_map(|task| &task.body);
-        let split = nodes.map(|node| self.after_fission(node, &[])).collect();
-        Code::fastest([written, split]).expect("there are two")
-    }
-
     fn statements(&self, indices: impl IntoIterator<Item = usize>) -> Vec<Statement> {
         indices.into_iter().map(|index| self.function.statements[index].clone()).collect()
     }
@@ -135,7 +83,8 @@ impl Compiler<'_> {
         let within = Within { statement, depths };
         let inside = |depth: usize| [depths, &[depth]].concat();
         if let &Node::Sequential { depth, ref body } = node {
-            if for_all.is_none() && body.iter().all(|inner| matches!(inner, Node::Statement { .. })) {
+            if for_all.is_none() && body.iter().all(|inner| matches!(inner, Node::Statement { .. }))
+            {
                 let body = self.statements(body.iter().map(|inner| inner.first_leaf().0));
                 return self.written_loop(&body, depths);
             }
@@ -154,7 +103,12 @@ impl Compiler<'_> {
     }
 
     /// A loop with none inside it. A reduction may take several iterations at a time, as a tree.
-    fn innermost(&self, body: &[Statement], depths: &[usize], private: &FxHashSet<usize>) -> Option<Code> {
+    fn innermost(
+        &self,
+        body: &[Statement],
+        depths: &[usize],
+        private: &FxHashSet<usize>,
+    ) -> Option<Code> {
         let around = Pipelined { depth: depths.len(), is_for_all: false, reuses_loads: false };
         let plain = self.pipelined(body, depths, around, private)?;
         let tree = |width| {
@@ -192,7 +146,12 @@ impl Compiler<'_> {
     }
 
     /// Statements that run once each time, in as few kernels as hold them.
-    fn straight(&self, statements: &[Statement], depths: &[usize], private: &FxHashSet<usize>) -> Code {
+    fn straight(
+        &self,
+        statements: &[Statement],
+        depths: &[usize],
+        private: &FxHashSet<usize>,
+    ) -> Code {
         let Some(statement) = statements.first() else { return Code::default() };
         if weight(statements) <= MOST_WEIGHT
             && let Some(kernel) = schedule::once(&Graph::of(statements, None, private), &self.pool)
@@ -200,7 +159,7 @@ impl Compiler<'_> {
             return Code::once(Within { statement, depths }, kernel);
         }
         let pieces = match statements {
-            [only] => &split::operations(only, self.function.variables.len()),
+            [only] => &split::operations(only, self.scratch),
             several => several,
         };
         let halves = pieces.chunks(pieces.len().div_ceil(2));

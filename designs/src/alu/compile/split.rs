@@ -5,10 +5,8 @@ use gatesmith_frontend::loops::{Access, Opcode, Operand, Operation, Statement};
 /// The statements, whose results pass through elements of the variable `scratch`.
 pub(super) fn operations(whole: &Statement, scratch: usize) -> Vec<Statement> {
     let elements = elements(whole);
-    let saved = |operation: usize| Access {
-        index: elements[operation].into(),
-        ..Access::scalar(scratch)
-    };
+    let saved =
+        |operation: usize| Access { index: elements[operation].into(), ..Access::scalar(scratch) };
     let empty = Statement { operations: Vec::new(), ..whole.clone() };
     let mut pieces = Vec::new();
     for (index, &operation) in whole.operations.iter().enumerate() {

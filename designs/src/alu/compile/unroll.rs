@@ -33,7 +33,8 @@ pub(super) fn by(factor: i64, body: &[Statement]) -> Option<Unrolled> {
     let trips = around.trips.as_constant().filter(|&trips| trips >= 2 * factor)?;
     let shorter = Arc::new(Loop { trips: (trips / factor).into(), ..Loop::clone(around) });
     let copies = |counters: Vec<Affine>, nest: Vec<Arc<Loop>>| -> Option<Vec<Statement>> {
-        let pairs = counters.iter().flat_map(|&counter| body.iter().map(move |each| (each, counter)));
+        let pairs =
+            counters.iter().flat_map(|&counter| body.iter().map(move |each| (each, counter)));
         let copy = |(statement, counter)| {
             Some(Statement { nest: nest.clone(), ..substituted(statement, depth, counter)? })
         };

@@ -73,10 +73,13 @@ pub(crate) fn cache(m: &Module, fabric: &Fabric, io: &BanksIo, memory: Axi) {
             waiting.next(Access { is_valid: is_miss, ..held });
             word.next(found);
         })
-        .elsewhen(waiting.is_valid & arriving.is_valid & arriving.address.eq(waiting.address), || {
-            waiting.is_valid.next(0);
-            word.next(dram.arriving.word);
-        });
+        .elsewhen(
+            waiting.is_valid & arriving.is_valid & arriving.address.eq(waiting.address),
+            || {
+                waiting.is_valid.next(0);
+                word.next(dram.arriving.word);
+            },
+        );
         result.word.drive(word);
         result.is_valid.drive(m.delay(held.is_valid).enable(advances).reset(0));
         misses.push(is_miss);

@@ -2,7 +2,7 @@
 
 use gatesmith_dsl::prelude::*;
 
-use super::adder::adder;
+use super::adder::{Controls, adder};
 use super::divider::Divider;
 use super::instruction::{CellOrder, Role, WORD_BITS};
 use super::multiplier::product;
@@ -48,7 +48,7 @@ impl Design for Cell<'_> {
     fn build(&self, m: &Module, io: CellIo) {
         let beat = io.network.beat;
         let acts = beat.next_flag(m, beat.next_flag(m, beat.grants(io.order.turn)));
-        let function = beat.next(m, beat.next(m, io.order.function));
+        let function = beat.next(m, io.order.function);
         let acts_as = |role| acts & io.role.is(role);
 
         let sum = m.wire(Source::shape());
@@ -56,7 +56,7 @@ impl Design for Cell<'_> {
         let left = io.network.inlet(m, left, WORD_BITS, Some(sum));
         let right = io.network.inlet(m, right, WORD_BITS, Some(sum));
         let condition = io.network.inlet(m, condition, 1, Some(sum));
-        let added = adder(function, left, right, condition);
+        let added = adder(beat.next(m, Controls::of(function)), left, right, condition);
         sum.drive(Source { is_valid: acts_as(Role::Adder), word: added.word });
 
         let mut result = sum;
@@ -69,7 +69,7 @@ impl Design for Cell<'_> {
         if self.divides {
             let divider = m.instance(&Divider);
             divider.beat.drive(beat);
-            divider.function.drive(function);
+            divider.function.drive(beat.next(m, function));
             divider.dividend.drive(Source { is_valid: acts_as(Role::Divider), word: left });
             divider.divisor.drive(right);
             result = io.role.is(Role::Divider).mux(divider.result, result);

@@ -26,12 +26,15 @@ pub(crate) fn count_passes(
     let last_stage = m.reg(stage);
     let was_closing = m.reg(bit());
     let is_closing = was_closing | pass.eq(last_iteration);
-    m.when(starts, || (pass, first_stage, last_stage, was_closing).next(0)).elsewhen(repeats, || {
-        pass.next(pass + 1);
-        was_closing.next(is_closing);
-        m.when(is_closing, || first_stage.next(first_stage + 1));
-        m.when(!last_stage.all(), || last_stage.next(last_stage + 1));
-    });
+    m.when(starts, || (pass, first_stage, last_stage, was_closing).next(0)).elsewhen(
+        repeats,
+        || {
+            pass.next(pass + 1);
+            was_closing.next(is_closing);
+            m.when(is_closing, || first_stage.next(first_stage + 1));
+            m.when(!last_stage.all(), || last_stage.next(last_stage + 1));
+        },
+    );
     beat.pass.drive(pass);
     beat.first_stage.drive(first_stage);
     beat.last_stage.drive(last_stage);

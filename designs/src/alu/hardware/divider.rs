@@ -69,7 +69,8 @@ impl Design for Divider {
         );
         let mut is_valid = io.beat.next_flag(m, io.dividend.is_valid);
         for _ in 1..DIVIDER_STAGES {
-            division = io.beat.next(m, (0..STEPS_IN_A_STAGE).fold(division, |so_far, _| step(so_far)));
+            division =
+                io.beat.next(m, (0..STEPS_IN_A_STAGE).fold(division, |so_far, _| step(so_far)));
             is_valid = io.beat.next_flag(m, is_valid);
         }
         let magnitude = division.wants_rest.mux(division.rest, division.digits);

@@ -95,7 +95,7 @@ pub(crate) struct Turn {
 
 #[derive(Bundle, Clone, Copy)]
 pub(crate) struct InletOrder {
-    pub captures: Sig,
+    /// The result to capture, counted from 1. It is 0 for none.
     pub source: Sig,
     pub written: Sig,
     pub feed: Enum<Feed>,
@@ -169,8 +169,8 @@ impl Function {
 impl InletOrder {
     pub(crate) fn shape(fabric: &Fabric) -> Self {
         let register = upto(REGISTERS as u64 - 1);
-        let source = upto(fabric.sources() as u64 - 1);
-        Self { captures: bit(), source, written: register, feed: Feed::shape(), read: register }
+        let source = upto(fabric.sources() as u64);
+        Self { source, written: register, feed: Feed::shape(), read: register }
     }
 }
 

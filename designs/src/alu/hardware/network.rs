@@ -94,22 +94,17 @@ impl Network {
             let stays = register.msb();
             cat([stays, stays.mux::<Sig>(low, low - beat.rotation)])
         };
-        let order = beat.next(
-            m,
-            InletOrder {
-                captures: order.captures & beat.is_running,
-                written: rotated(order.written),
-                read: rotated(order.read),
-                ..order
-            },
-        );
-        order.captures.reset(0);
+        let written = rotated(order.written);
+        let order = beat.next(m, InletOrder { written, read: rotated(order.read), ..order });
+        let is_running = beat.next_flag(m, beat.is_running);
 
         let narrowed = |source: &Source| Source { word: source.word.truncate(width), ..*source };
-        let passing: Source = order.source.select(&Vec::from_iter(self.sources.iter().map(narrowed)));
+        let nothing = Source { is_valid: lit(0, 1), ..self.sources[0] };
+        let sources = Vec::from_iter([nothing].iter().chain(&self.sources).map(narrowed));
+        let passing: Source = order.source.select(&sources);
         let registers = m.memory(passing.word, REGISTERS as u64);
-        let is_captured = order.captures & passing.is_valid;
-        m.when(is_captured & beat.advances, || registers.write(order.written, passing.word));
+        let captures = is_running & passing.is_valid & beat.advances;
+        m.when(captures, || registers.write(order.written, passing.word));
 
         let mut operand = registers.read_async(order.read);
         operand = (order.feed.is(Feed::Passing) & passing.is_valid).mux(passing.word, operand);

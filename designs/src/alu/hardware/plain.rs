@@ -5,7 +5,6 @@ use gatesmith_dsl::prelude::*;
 use super::instruction::WORD_BITS;
 use crate::alu::Operator;
 
-
 /// One operator on `int`s, between registers, with no steps in between.
 #[doc(hidden)]
 pub struct PlainOperator(pub Operator);

@@ -92,7 +92,8 @@ impl Design for Sequencer<'_> {
         let operands = instruction.stepper;
         let last = instruction.is_computed.mux(computed, operands.offset);
         let starts = takes(Control::Start);
-        let is_last_pass = count_passes(m, beat, &instruction, last, starts, takes(Control::Repeat));
+        let is_last_pass =
+            count_passes(m, beat, &instruction, last, starts, takes(Control::Repeat));
         let (counters, has_more) =
             count_loops(m, operands.counter, last, takes(Control::Loop), takes(Control::Next));
         io.counters.drive(counters);

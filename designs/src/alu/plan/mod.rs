@@ -92,7 +92,7 @@ impl PlanOptions {
             transformations = loops::expose_parallelism(&mut function)?;
         }
         let tasks = loops::tasks(&function, self.transform)?;
-        let written = Problem::new(self, &tasks, function);
+        let written = Problem::new(self, &source, &tasks, function);
         let one_of_each = Configuration::from_fn(|_| 1);
         let sequential_cost = written.time(&Vec::from_iter(0..tasks.len()), one_of_each);
 
@@ -112,8 +112,8 @@ impl PlanOptions {
             sequential_cost,
             transformations,
             decisions: solution.decisions,
-            source,
             transformed: problem.function,
+            source,
             recipe: Arc::new(Recipe { options: self.clone(), text: text.to_vec() }),
             tasks,
         })
@@ -192,6 +192,6 @@ impl Plan {
             configuration: cutset.configuration,
         };
         let groups = Vec::from_iter(self.cutsets.iter().map(group));
-        Problem::new(&options, &self.tasks, self.transformed.clone()).cost(&groups)
+        Problem::new(&options, &self.source, &self.tasks, self.transformed.clone()).cost(&groups)
     }
 }

@@ -7,19 +7,19 @@ use rustc_hash::FxHashMap;
 
 use super::allocation::Choice;
 use super::problem::{Group, Problem};
-use crate::alu::compile::{Compiler, Readers, segments};
+use crate::alu::compile::{Readers, Segments};
 use crate::alu::pool::Pool;
 use crate::alu::{Configuration, Fabric, Operator};
 
 /// Remembers what has been compiled, since most is asked for again.
 pub(crate) struct Stopwatch {
-    readers: Readers,
+    readers: [Readers; 2],
     known: RefCell<FxHashMap<(Vec<usize>, Pool), f64>>,
 }
 
 impl Stopwatch {
-    pub(crate) fn new(function: &Function) -> Self {
-        Self { readers: Readers::of(function), known: RefCell::default() }
+    pub(crate) fn new(source: &Function, transformed: &Function) -> Self {
+        Self { readers: [source, transformed].map(Readers::of), known: RefCell::default() }
     }
 
     /// Infinite if an operator is missing.
@@ -35,11 +35,13 @@ impl Stopwatch {
         if configuration.lacks(needed).next().is_some() || !pool.serves(needed) {
             return f64::INFINITY;
         }
-        let compiler = Compiler { function: &problem.function, readers: &self.readers, pool };
+        let Problem { source, function: transformed, .. } = problem;
+        let segments =
+            Segments { source, transformed, tasks: problem.tasks, readers: &self.readers };
         let mut known = self.known.borrow_mut();
         let mut total = 0.0;
-        for segment in segments(&problem.function, problem.tasks, tasks) {
-            let compile = |(segment, _): &(Vec<usize>, _)| compiler.segment(problem.tasks, segment).cycles;
+        for segment in segments.of(tasks) {
+            let compile = |(segment, _): &(Vec<usize>, _)| segments.compile(segment, pool).cycles;
             total += *known.entry((segment, pool)).or_insert_with_key(compile);
         }
         total
@@ -61,7 +63,8 @@ pub(crate) fn fastest(problem: &Problem, tasks: &[usize]) -> Option<Choice> {
     let mut choices = Vec::new();
     for dividers in counts(Operator::Divide, fabric.dividers() as u32) {
         for multipliers in counts(Operator::Multiply, cells.saturating_sub(dividers + 1)) {
-            let fixed = least.with(Operator::Divide, dividers).with(Operator::Multiply, multipliers);
+            let fixed =
+                least.with(Operator::Divide, dividers).with(Operator::Multiply, multipliers);
             if problem.fits(fixed) {
                 choices.push(Choice::new(problem, tasks, with_adders(problem, fixed, cells)));
             }
@@ -97,6 +100,9 @@ pub(crate) fn tuned(problem: &Problem, mut groups: Vec<Group>) -> Vec<Group> {
 /// A sentence for each of the [`tuned`] groups.
 pub(crate) fn describe(groups: &[Group]) -> impl Iterator<Item = String> {
     groups.iter().zip(1..).map(|(group, number)| {
-        format!("pass 1: on the fabric's cells, cutset {number} is fastest with {}", group.configuration)
+        format!(
+            "pass 1: on the fabric's cells, cutset {number} is fastest with {}",
+            group.configuration
+        )
     })
 }

@@ -1,9 +1,9 @@
 //! The cheapest plan: a shortest path over the sets of tasks that are done, and the configuration
 //! that is loaded.
 
-use super::{Heuristic, on_fabric};
 use super::palette::{Palette, Route};
 use super::problem::{Group, Problem, Solution, rounded};
+use super::{Heuristic, on_fabric};
 use crate::alu::AluError;
 use crate::alu::error::Result;
 

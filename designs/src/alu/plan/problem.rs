@@ -13,6 +13,8 @@ use crate::alu::{AluError, Configuration};
 pub(crate) struct Problem<'a> {
     pub options: &'a PlanOptions,
     pub tasks: &'a [Task],
+    pub source: &'a Function,
+    /// As transformed.
     pub function: Function,
     /// One for each task.
     pub works: Vec<Work>,
@@ -36,10 +38,15 @@ pub(crate) struct Solution {
 }
 
 impl<'a> Problem<'a> {
-    pub(crate) fn new(options: &'a PlanOptions, tasks: &'a [Task], function: Function) -> Self {
+    pub(crate) fn new(
+        options: &'a PlanOptions,
+        source: &'a Function,
+        tasks: &'a [Task],
+        function: Function,
+    ) -> Self {
         let works = tasks.iter().map(|task| Work::of(&task.body, &function.statements)).collect();
-        let stopwatch = Stopwatch::new(&function);
-        Self { options, tasks, function, works, notes: Vec::new(), stopwatch }
+        let stopwatch = Stopwatch::new(source, &function);
+        Self { options, tasks, source, function, works, notes: Vec::new(), stopwatch }
     }
 
     pub(crate) fn space_of(&self, configuration: Configuration) -> u64 {
@@ -107,7 +114,12 @@ impl<'a> Problem<'a> {
     }
 
     /// See [`Costs::change`](crate::alu::Costs::change).
-    pub(crate) fn change(&self, old: Option<Configuration>, new: Configuration, meanwhile: f64) -> f64 {
+    pub(crate) fn change(
+        &self,
+        old: Option<Configuration>,
+        new: Configuration,
+        meanwhile: f64,
+    ) -> f64 {
         self.options.costs.change(old, new, self.options.space, meanwhile)
     }
 

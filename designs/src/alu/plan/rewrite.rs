@@ -25,7 +25,8 @@ pub(crate) fn products<'a>(written: &Problem<'a>) -> Vec<Problem<'a>> {
         if chosen.len() == problems.last().map_or(0, |last| last.notes.len()) {
             continue;
         }
-        let mut problem = Problem::new(written.options, written.tasks, written.function.clone());
+        let mut problem =
+            Problem::new(written.options, written.source, written.tasks, written.function.clone());
         for &Candidate { task, extra, ref work } in chosen {
             for &at in &written.tasks[task].statements {
                 problem.function.statements[at] = statements[at].clone();

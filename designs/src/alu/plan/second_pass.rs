@@ -37,7 +37,9 @@ pub(crate) fn merge(
         };
         let curves = open.curves.plus(&next.curves);
         let together = match problem.options.costs.fabric() {
-            Some(_) => on_fabric::fastest(problem, &[&open.group.tasks[..], &next.group.tasks].concat()),
+            Some(_) => {
+                on_fabric::fastest(problem, &[&open.group.tasks[..], &next.group.tasks].concat())
+            }
             None => curves.fastest(problem),
         };
         let outcome = match together {

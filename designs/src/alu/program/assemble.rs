@@ -111,7 +111,8 @@ impl Assembler<'_> {
             match block {
                 Block::Kernel { kernel, last } => self.kernel(kernel, *last)?,
                 Block::Loop { depth, last, body } => {
-                    self.start(Control::Loop, *last)?.set(|it| it.stepper.counter, *depth as u64)?;
+                    self.start(Control::Loop, *last)?
+                        .set(|it| it.stepper.counter, *depth as u64)?;
                     self.blocks(body)?;
                     let next = self.push(Control::Next);
                     next.set(|it| it.stepper.counter, *depth as u64)?;
@@ -140,11 +141,16 @@ impl Assembler<'_> {
         self.push(Control::Repeat);
         for operation in &kernel.operations {
             let index = first + operation.time % interval;
-            self.encoder.operation(&mut self.instructions[index], operation, operation.time / interval)?;
+            self.encoder.operation(
+                &mut self.instructions[index],
+                operation,
+                operation.time / interval,
+            )?;
             self.stops.extend(operation.site.map(|site| stop(index, site, self.encoder.variables)));
         }
         for capture in &kernel.captures {
-            self.encoder.capture(&mut self.instructions[first + capture.time % interval], capture)?;
+            self.encoder
+                .capture(&mut self.instructions[first + capture.time % interval], capture)?;
         }
         Ok(())
     }

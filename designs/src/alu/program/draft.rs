@@ -5,7 +5,7 @@ use gatesmith_frontend::loops::Function;
 use super::assemble::{self, Part};
 use super::image::{self, Image};
 use super::{CYCLE_BITS, Origin, Program, Variable, layout};
-use crate::alu::compile::{Action, Compiler, Readers, segments};
+use crate::alu::compile::{Action, Readers, Segments};
 use crate::alu::error::Result;
 use crate::alu::hardware::LINE_WORDS;
 use crate::alu::pool::Pool;
@@ -23,15 +23,15 @@ pub(crate) struct Draft<'a> {
 impl Plan {
     pub(in crate::alu) fn draft(&self, fabric: &Fabric) -> Result<Draft<'_>> {
         enough("units", self.units(), fabric.units.into())?;
-        let function = &self.transformed;
-        let variables = layout::variables(&self.source, function)?;
-        let readers = &Readers::of(function);
+        let Self { source, transformed, tasks, .. } = self;
+        let variables = layout::variables(source, transformed)?;
+        let readers = &[source, transformed].map(Readers::of);
+        let segments = Segments { source, transformed, tasks, readers };
         let mut parts = Vec::new();
         for cutset in &self.cutsets {
             let pool = Pool::new(fabric, cutset.configuration);
-            let compiler = Compiler { function, readers, pool };
-            let segments = segments(function, &self.tasks, &cutset.tasks);
-            let code = segments.iter().map(|each| compiler.segment(&self.tasks, each)).collect();
+            let each = segments.of(&cutset.tasks);
+            let code = each.iter().map(|segment| segments.compile(segment, pool)).collect();
             parts.push(Part { pool, code });
         }
         let origin = Origin { source: self.source.clone(), recipe: self.recipe.clone() };
@@ -45,19 +45,27 @@ fn enough(what: &str, needed: u64, available: u64) -> Result<()> {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(source: &'a Function, parts: Vec<Part>, mut variables: Vec<Variable>) -> Self {
+    pub(super) fn new(
+        source: &'a Function,
+        parts: Vec<Part>,
+        mut variables: Vec<Variable>,
+    ) -> Self {
         let mut is_reached = vec![false; variables.len()];
         let mut scratch_words = 0;
         let kernels = parts.iter().flat_map(|part| part.code.kernels());
         for operation in kernels.flat_map(|kernel| &kernel.operations) {
-            let (Action::Load(place) | Action::Store { place, .. }) = operation.action else { continue };
+            let (Action::Load(place) | Action::Store { place, .. }) = operation.action else {
+                continue;
+            };
             match is_reached.get_mut(place.variable) {
                 Some(is_reached) => *is_reached = true,
                 None => scratch_words = scratch_words.max(place.index.constant as u64 + 1),
             }
         }
         // An expanded scalar whose loop was fused again stays in registers.
-        for (variable, is_reached) in variables.iter_mut().zip(is_reached).skip(source.variables.len()) {
+        for (variable, is_reached) in
+            variables.iter_mut().zip(is_reached).skip(source.variables.len())
+        {
             if !is_reached {
                 variable.length = 0;
             }
@@ -88,7 +96,8 @@ impl<'a> Draft<'a> {
         for part in &self.parts {
             let old = previous.map(|previous| &previous.pool);
             let meanwhile = previous.map_or(0.0, |previous| previous.code.cycles);
-            total += part.pool.switching(old, meanwhile, fabric.unit_cycles.into()) + part.code.cycles;
+            total +=
+                part.pool.switching(old, meanwhile, fabric.unit_cycles.into()) + part.code.cycles;
             previous = Some(part);
         }
         total as u64

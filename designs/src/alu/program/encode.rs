@@ -87,8 +87,7 @@ impl Encoder<'_> {
             Unit::Load(port) => self.fabric.cells() + port,
             _ => self.fabric.sources() - 1,
         };
-        word.set(|it| inlet(it, capture.inlet).captures, true)?;
-        word.set(|it| inlet(it, capture.inlet).source, source as u64)?;
+        word.set(|it| inlet(it, capture.inlet).source, source as u64 + 1)?;
         word.set(|it| inlet(it, capture.inlet).written, capture.register as u64)
     }
 }
@@ -118,11 +117,26 @@ fn function(word: &mut Word, cell: usize, opcode: Opcode) -> Result {
     };
     let is_unsigned = matches!(
         opcode,
-        DivideUnsigned | RemainderUnsigned | ShiftRightUnsigned | LessUnsigned | AtLeastUnsigned | MinUnsigned | MaxUnsigned | Subscript
+        DivideUnsigned
+            | RemainderUnsigned
+            | ShiftRightUnsigned
+            | LessUnsigned
+            | AtLeastUnsigned
+            | MinUnsigned
+            | MaxUnsigned
+            | Subscript
     );
     let is_opposite = matches!(
         opcode,
-        Subtract | Remainder | RemainderUnsigned | ShiftLeft | NotEqual | AtLeast | AtLeastUnsigned | Max | MaxUnsigned
+        Subtract
+            | Remainder
+            | RemainderUnsigned
+            | ShiftLeft
+            | NotEqual
+            | AtLeast
+            | AtLeastUnsigned
+            | Max
+            | MaxUnsigned
     );
     word.set_variant(|it| it.cells[cell].function.kind, kind);
     word.set(|it| it.cells[cell].function.is_unsigned, is_unsigned)?;

@@ -64,7 +64,9 @@ fn parse(text: &str) -> Result<Image, String> {
     match version {
         1 => version1::migrate(serde_json::from_str(text).map_err(malformed)?),
         VERSION => serde_json::from_str(text).map_err(malformed),
-        other => Err(format!("this gatesmith reads images of versions 1 and {VERSION}, not {other}")),
+        other => {
+            Err(format!("this gatesmith reads images of versions 1 and {VERSION}, not {other}"))
+        }
     }
 }
 
@@ -74,7 +76,8 @@ impl Image {
         let fabric = &self.fabric;
         let capacity = if self.in_dram { Fabric::MOST_WORDS } else { fabric.memory_words };
         let is_inside = |it: &Variable| it.address.saturating_add(it.length) <= self.memory_words;
-        let is_scalar = |index| self.variables.get(index).is_some_and(|it: &Variable| it.length == 1);
+        let is_scalar =
+            |index| self.variables.get(index).is_some_and(|it: &Variable| it.length == 1);
         let each = Instruction::rows(fabric);
         let count = self.instructions.len() / each;
         if self.in_dram && !fabric.has_dram {

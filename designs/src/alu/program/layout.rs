@@ -46,7 +46,8 @@ fn by_name<S: serde::Serializer>(element: &Element, to: S) -> Result<S::Ok, S::E
 fn from_name<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Element, D::Error> {
     let name = String::deserialize(from)?;
     let found = ELEMENTS.into_iter().find(|element| element.to_string() == name);
-    found.ok_or_else(|| serde::de::Error::custom(format!("{name:?} is no integer of up to 32 bits")))
+    found
+        .ok_or_else(|| serde::de::Error::custom(format!("{name:?} is no integer of up to 32 bits")))
 }
 
 impl Variable {
@@ -111,7 +112,8 @@ pub(super) fn spread(variables: &mut [Variable], cache_words: u64) -> u64 {
 /// The least and the greatest element that an access may reach, if it ever runs.
 fn span(statement: &Statement, access: Access) -> Option<(i64, i64)> {
     let affine = statement.exact_span(access.index)?;
-    let length = access.computed.and_then(|check| statement.operations[check].operands[1].as_constant());
+    let length =
+        access.computed.and_then(|check| statement.operations[check].operands[1].as_constant());
     Some(length.map_or(affine, |length| (0, i64::from(length) - 1)))
 }
 

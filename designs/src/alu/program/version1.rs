@@ -90,7 +90,7 @@ pub(super) fn migrate(old: Old) -> Result<Image, String> {
     if !pool.serves(operators) {
         return Err("its fabric is too small for its operators".to_owned());
     }
-    let compiler = Compiler { function, readers: &Readers::of(function), pool };
+    let compiler = Compiler { function, scratch: 1, readers: &Readers::of(function), pool };
     let code = compiler.as_written(&function.statements, 0);
     let draft = Draft::new(function, vec![Part { pool, code }], memory);
     let fabric = draft.grown(&old.fabric);
@@ -100,7 +100,8 @@ pub(super) fn migrate(old: Old) -> Result<Image, String> {
         let instruction = stop.line.take().unwrap_or(0);
         stop.cause = format!("division by zero in what was instruction {instruction} in version 1");
     }
-    let ends = old.variables.iter().map(|variable| variable.address.saturating_add(variable.length));
+    let ends =
+        old.variables.iter().map(|variable| variable.address.saturating_add(variable.length));
     let memory_words = ends.fold(image.memory_words, u64::max);
     let Old { function, sizes, variables, result, .. } = old;
     Ok(Image { function, sizes, variables, result, memory_words, ..image })
@@ -179,10 +180,12 @@ impl Reader {
             false => Operand::Load(word(value)),
         };
         let operands = [operand(left, 0), operand(right, 1)];
-        let operation = |&operator: &Operator| Operation { opcode: operator.into(), operands, condition: None };
+        let operation =
+            |&operator: &Operator| Operation { opcode: operator.into(), operands, condition: None };
         let operations = Vec::from_iter(Operator::ALL.get(instruction.select).map(operation));
         let value = if operations.is_empty() { operands[0] } else { Operand::Result(0) };
-        let statement = Statement { number: index, line: index, nest, target: word(target), operations, value };
+        let statement =
+            Statement { number: index, line: index, nest, target: word(target), operations, value };
 
         let is_int = |value: Affine| {
             let bounds = statement.span(value);

@@ -91,8 +91,11 @@ fn carry(graph: &mut Graph, around: Pipelined, load: Id, Giver { access, distanc
     };
     let initial = (0..distance).map(first_value).collect();
     let stored = graph.nodes[access].inputs[1];
-    let action =
-        Action::Carried { from: stored.unwrap_or(access), initial, is_recurrence: stored.is_some() };
+    let action = Action::Carried {
+        from: stored.unwrap_or(access),
+        initial,
+        is_recurrence: stored.is_some(),
+    };
     graph.nodes[load] = Node { action, inputs: [None; 3], site: None };
 }
 
@@ -104,9 +107,11 @@ fn separate_sources(graph: &mut Graph, carried: &[(Id, Giver)]) {
     for &(load, giver) in carried {
         let Action::Carried { from, .. } = graph.nodes[load].action else { continue };
         if !sources.contains_key(&giver.access) {
-            let is_result = varies[from] && !matches!(graph.nodes[from].action, Action::Carried { .. });
+            let is_result =
+                varies[from] && !matches!(graph.nodes[from].action, Action::Carried { .. });
             let is_free = is_result && !sources.values().any(|&taken| taken == from);
-            let source = if is_free { from } else { graph.push(Action::Copy, [Some(from), None, None]) };
+            let source =
+                if is_free { from } else { graph.push(Action::Copy, [Some(from), None, None]) };
             sources.insert(giver.access, source);
         }
         if let Action::Carried { from, .. } = &mut graph.nodes[load].action {

@@ -41,7 +41,8 @@ impl Lowering<'_, '_> {
         let word = self.operand(statement.value);
         let place = self.place(statement.target);
         let base = self.graph.base(place);
-        let store = self.graph.push(Action::Store { place, is_final: false }, [base, Some(word), None]);
+        let store =
+            self.graph.push(Action::Store { place, is_final: false }, [base, Some(word), None]);
         self.graph.effects.push(store);
         self.contents.retain(|&(other, _)| !self.graph.may_coincide(place, other));
         self.contents.push((place, word));

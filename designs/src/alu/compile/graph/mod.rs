@@ -40,13 +40,20 @@ pub(crate) enum Action {
     /// Its input is what the outer loops, or a computed subscript, add to the address.
     Load(Place),
     /// Its inputs are that, the word, and a condition if it has one.
-    Store { place: Place, is_final: bool },
+    Store {
+        place: Place,
+        is_final: bool,
+    },
     /// Gives the sequencer a loop's last iteration.
     Limit,
     /// Its input, as a result of its own in every iteration.
     Copy,
     /// What `from` was so many iterations ago as there are `initial` values. It takes no unit.
-    Carried { from: Id, initial: Vec<Id>, is_recurrence: bool },
+    Carried {
+        from: Id,
+        initial: Vec<Id>,
+        is_recurrence: bool,
+    },
 }
 
 /// Why an operation can stop the run, and where it stands in the source.
@@ -167,13 +174,15 @@ impl<'a> Graph<'a> {
 
     /// Whether it gathers its iterations into one word.
     pub(super) fn is_reduction(&self) -> bool {
-        let is_final = |&id: &Id| matches!(self.nodes[id].action, Action::Store { is_final: true, .. });
+        let is_final =
+            |&id: &Id| matches!(self.nodes[id].action, Action::Store { is_final: true, .. });
         self.effects.iter().any(is_final)
     }
 
     /// Whether it keeps a word that an earlier iteration loaded.
     pub(super) fn reuses_loads(&self) -> bool {
-        let is_kept = |node: &Node| matches!(node.action, Action::Carried { is_recurrence: false, .. });
+        let is_kept =
+            |node: &Node| matches!(node.action, Action::Carried { is_recurrence: false, .. });
         self.nodes.iter().any(is_kept)
     }
 

@@ -16,7 +16,9 @@ impl Graph<'_> {
             (_, _, Some(constant)) => self.with_constant(opcode, left, constant),
             _ => None,
         };
-        cheaper.unwrap_or_else(|| self.shared(Action::Compute(opcode), [Some(left), Some(right), None]))
+        cheaper.unwrap_or_else(|| {
+            self.shared(Action::Compute(opcode), [Some(left), Some(right), None])
+        })
     }
 
     fn with_constant(&mut self, opcode: Opcode, left: Id, right: i32) -> Option<Id> {
@@ -25,7 +27,9 @@ impl Graph<'_> {
             (Opcode::Add | Opcode::Subtract | Opcode::Or | Opcode::Xor, 0) => left,
             (Opcode::Multiply | Opcode::Divide | Opcode::DivideUnsigned, 1) => left,
             (Opcode::DivideUnsigned, _) => self.by(Opcode::ShiftRightUnsigned, left, shift?),
-            (Opcode::RemainderUnsigned, _) if shift.is_some() => self.by(Opcode::And, left, right - 1),
+            (Opcode::RemainderUnsigned, _) if shift.is_some() => {
+                self.by(Opcode::And, left, right - 1)
+            }
             (Opcode::Divide, _) if shift.is_some() => {
                 let rounded = self.towards_zero(left, right);
                 self.by(Opcode::ShiftRight, rounded, shift?)
@@ -53,9 +57,11 @@ impl Graph<'_> {
     }
 
     fn is_masked_below(&self, id: Id, length: i32) -> bool {
-        let is_small = |input| self.as_constant(input).is_some_and(|mask| (0..length).contains(&mask));
+        let is_small =
+            |input| self.as_constant(input).is_some_and(|mask| (0..length).contains(&mask));
         let node = &self.nodes[id];
-        node.action == Action::Compute(Opcode::And) && node.inputs.into_iter().flatten().any(is_small)
+        node.action == Action::Compute(Opcode::And)
+            && node.inputs.into_iter().flatten().any(is_small)
     }
 
     /// Whether it can divide by zero, or find a subscript outside its array.

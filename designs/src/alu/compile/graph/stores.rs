@@ -28,10 +28,14 @@ pub(super) fn make_conditional(graph: &mut Graph) {
     let accesses = graph.accesses();
     for &(store, place) in &accesses {
         let word = graph.nodes[store].inputs[1];
-        let Some([yes, no, condition]) = word.and_then(|word| graph.as_select(word)) else { continue };
+        let Some([yes, no, condition]) = word.and_then(|word| graph.as_select(word)) else {
+            continue;
+        };
         let is_old = |load: Id| {
             let disturbs = |&(other, at): &(Id, Place)| {
-                (load..store).contains(&other) && graph.is_store(other) && graph.may_coincide(at, place)
+                (load..store).contains(&other)
+                    && graph.is_store(other)
+                    && graph.may_coincide(at, place)
             };
             graph.nodes[load].action == Action::Load(place) && !accesses.iter().any(disturbs)
         };

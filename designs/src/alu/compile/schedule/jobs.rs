@@ -44,7 +44,10 @@ pub(super) enum Input {
     /// A node that the prologue computes.
     Steady(Id),
     /// The result of a job, so many iterations ago as there are `initial` nodes.
-    Result { job: usize, initial: Vec<Id> },
+    Result {
+        job: usize,
+        initial: Vec<Id>,
+    },
 }
 
 /// A value that must be in a register before a loop begins.
@@ -98,7 +101,8 @@ impl Need {
 
 impl Job {
     fn new(action: Action, inputs: [Input; 3]) -> Self {
-        let operator = |operator| (Need::Cell(Role::of(operator)), Fabric::latency(operator).into());
+        let operator =
+            |operator| (Need::Cell(Role::of(operator)), Fabric::latency(operator).into());
         let (need, latency) = match action {
             Action::Compute(opcode) => operator(opcode.operator()),
             Action::Copy | Action::Carried { .. } => operator(Operator::Add),
@@ -108,14 +112,24 @@ impl Job {
             Action::Limit => (Need::Only(Unit::Limit), EFFECT_CYCLES),
         };
         let deposits = Vec::new();
-        Self { action, site: None, stride: 0, is_conditional: false, need, latency, inputs, deposits }
+        Self {
+            action,
+            site: None,
+            stride: 0,
+            is_conditional: false,
+            need,
+            latency,
+            inputs,
+            deposits,
+        }
     }
 }
 
 impl Jobs {
     pub(super) fn of(graph: &Graph, pool: &Pool, nodes: &[Id]) -> Self {
         let needs_unit = |&id: &Id| {
-            graph.as_constant(id) != Some(0) && !matches!(graph.nodes[id].action, Action::Carried { .. })
+            graph.as_constant(id) != Some(0)
+                && !matches!(graph.nodes[id].action, Action::Carried { .. })
         };
         let nodes = Vec::from_iter(nodes.iter().copied().filter(needs_unit));
         let of_node = FxHashMap::from_iter(nodes.iter().copied().zip(0..));
@@ -126,8 +140,14 @@ impl Jobs {
                 Action::Load(place) | Action::Store { place, .. } => graph.stride(place.index),
                 _ => 0,
             };
-            let job = Job::new(node.action.clone(), node.inputs.map(|input| jobs.input(graph, input)));
-            jobs.all.push(Job { site: node.site, stride, is_conditional: node.inputs[2].is_some(), ..job });
+            let job =
+                Job::new(node.action.clone(), node.inputs.map(|input| jobs.input(graph, input)));
+            jobs.all.push(Job {
+                site: node.site,
+                stride,
+                is_conditional: node.inputs[2].is_some(),
+                ..job
+            });
         }
         jobs.touching = vec![Vec::new(); jobs.all.len()];
         for job in 0..jobs.all.len() {
@@ -144,7 +164,9 @@ impl Jobs {
     }
 
     fn input(&self, graph: &Graph, input: Option<Id>) -> Input {
-        let Some(id) = input.filter(|&id| graph.as_constant(id) != Some(0)) else { return Input::Zero };
+        let Some(id) = input.filter(|&id| graph.as_constant(id) != Some(0)) else {
+            return Input::Zero;
+        };
         match (&graph.nodes[id].action, self.of_node.get(&id)) {
             (Action::Carried { from, initial, .. }, _) => {
                 Input::Result { job: self.of_node[from], initial: initial.clone() }
@@ -158,7 +180,8 @@ impl Jobs {
         for (side, input) in self.all[to].inputs.clone().into_iter().enumerate() {
             let Input::Result { job: from, initial } = input else { continue };
             // An adder has its own result a cycle before the network does.
-            let are_adders = [from, to].iter().all(|&job| self.all[job].need == Need::Cell(Role::Adder));
+            let are_adders =
+                [from, to].iter().all(|&job| self.all[job].need == Need::Cell(Role::Adder));
             let latency = self.all[from].latency - i64::from(are_adders);
             self.link(Edge { from, to, latency, distance: initial.len() as i64, side: Some(side) });
         }

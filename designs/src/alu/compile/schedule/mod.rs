@@ -99,7 +99,9 @@ fn search(jobs: &Jobs, pool: &Pool, rotates: bool) -> Option<(Kernel, Vec<Deposi
         let Some(windows) = Windows::new(jobs, interval) else { continue };
         for attempt in 0..ATTEMPTS {
             let random = (attempt > 0).then_some(&mut random);
-            let Some(seats) = placement::place(jobs, pool, windows.clone(), random) else { continue };
+            let Some(seats) = placement::place(jobs, pool, windows.clone(), random) else {
+                continue;
+            };
             let found = registers::allocate(jobs, &seats, interval as usize, rotates);
             if let Some(found) = found.filter(|(kernel, _)| kernel.pace.stages <= STAGES) {
                 return Some(found);

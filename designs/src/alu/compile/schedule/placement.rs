@@ -78,7 +78,8 @@ impl Table<'_> {
     fn take(&mut self, job: usize, seat: Seat) -> bool {
         let slot = seat.time.rem_euclid(self.interval);
         let site = self.jobs.all[job].site;
-        let has_other_site = site.zip(self.sites.get(&slot)).is_some_and(|(own, &other)| own != other);
+        let has_other_site =
+            site.zip(self.sites.get(&slot)).is_some_and(|(own, &other)| own != other);
         if has_other_site || self.units.contains(&(seat.unit, slot)) {
             return false;
         }
@@ -99,7 +100,8 @@ impl Table<'_> {
             wanted.push(((deposit.inlet, ready(job, seat).rem_euclid(self.interval)), job));
         }
         for edge in &self.jobs.touching[job] {
-            let (Some(from), Some(to), Some(side)) = (seat_of(edge.from), seat_of(edge.to), edge.side)
+            let (Some(from), Some(to), Some(side)) =
+                (seat_of(edge.from), seat_of(edge.to), edge.side)
             else {
                 continue;
             };

@@ -99,7 +99,12 @@ impl Allocator<'_> {
 
     fn capture(&mut self, inlet: Inlet, source: usize, register: usize) {
         let time = self.ready(source) as usize;
-        self.kernel.captures.push(Capture { inlet, source: self.seats[source].unit, time, register });
+        self.kernel.captures.push(Capture {
+            inlet,
+            source: self.seats[source].unit,
+            time,
+            register,
+        });
     }
 
     /// Takes the first of some registers that is free.
