@@ -1,17 +1,15 @@
-//! The configurable ALU's figures. Arguments choose among `cycles`, `delay`, `gap` and `scaling`.
+//! The configurable ALU's figures. Arguments choose among `reconfiguring`, `gap` and `scaling`.
 
 #[path = "../tests/alu/loops.rs"]
 mod loops;
-#[allow(unused)] // This draws one kind of plot.
-#[path = "../src/plot.rs"]
-mod plot;
 
 use std::time::Instant;
 
-use gatesmith::designs::alu::{Costs, Driver, Fabric, Heuristic, Plan, PlanOptions, Results};
+use gatesmith::designs::alu::{
+    Configuration, Costs, Driver, Fabric, Heuristic, Operator, Plan, PlanOptions,
+};
 use gatesmith::prelude::*;
 use loops::Case;
-use plot::{Plot, Series};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -21,63 +19,77 @@ fn options(heuristic: Heuristic, costs: Costs) -> PlanOptions {
     options
 }
 
-/// The simulated run, and the cycles predicted for it. No cycle depends on the arguments.
-fn simulate(plan: &Plan, fabric: &Fabric, engine: Engine) -> Result<(Results, u64)> {
-    let program = plan.compile(fabric)?;
-    let circuit = elaborate(fabric)?;
+/// The cycles of a simulated run. None depends on the arguments.
+fn simulate(plan: &Plan, driver: &mut Driver) -> Result<u64> {
+    let program = plan.compile(&Fabric::default())?;
     let variables = program.variables().iter();
     let others = variables.filter(|variable| !plan.sizes().contains_key(&variable.name));
     let ones = others.map(|variable| (variable.name.clone(), vec![1; variable.length as usize]));
-    let mut sim = SimOptions::new(engine).quick_build().start(&circuit)?;
-    let results = Driver::new(fabric, &mut sim, circuit.io())?.run(&program, &ones.collect())?;
-    Ok((results, program.predicted_cycles()))
+    Ok(driver.run(&program, &ones.collect())?.cycles)
 }
 
-fn cycles() -> Result {
+/// A plan of one cutset, with so many multipliers, a divider if it `divides`, and the rest adders.
+fn fixed(merged: &Plan, multipliers: u32, divides: bool) -> Option<Plan> {
+    let adders = Fabric::default().cells() as u32 - multipliers - u32::from(divides);
+    let configuration = Configuration::default()
+        .with(Operator::Multiply, multipliers)
+        .with(Operator::Divide, divides.into())
+        .with(Operator::Add, adders);
+    let mut plan = merged.clone();
+    let [only] = &mut plan.cutsets[..] else { return None };
+    let mut needed = only.configuration.operators();
+    let serves =
+        needed.all(|operator| operator == Operator::Subtract || configuration[operator] > 0);
+    only.configuration = configuration;
+    serves.then_some(plan)
+}
+
+/// Each example as planned, under its own best fixed configuration, and under the best for all.
+fn reconfiguring() -> Result {
     let fabric = Fabric::default();
-    println!("| loop | paper's costs | fabric's | `optimal` | predicted | speed-up |");
-    println!("|---|---|---|---|---|---|");
-    for case in loops::realistic(1000, 64) {
-        let own = Costs::of_fabric(&fabric);
-        let ways = [(Heuristic::Match, Costs::default()), (Heuristic::Match, own.clone())];
-        print!("| `{}` |", case.name);
-        for (heuristic, costs) in ways {
-            let plan = case.plan(&options(heuristic, costs));
-            print!(" {} |", simulate(&plan, &fabric, Engine::Verilator)?.0.cycles);
-        }
-        let best = case.plan(&options(Heuristic::Optimal, own));
-        let (results, predicted) = simulate(&best, &fabric, Engine::Verilator)?;
-        println!(" {} | {predicted} | {:.1} |", results.cycles, best.speed_up());
-    }
-    Ok(())
-}
+    let circuit = elaborate(&fabric)?;
+    let mut sim = Sim::new(&circuit, Engine::Native)?;
+    let driver = &mut Driver::new(&fabric, &mut sim, circuit.io())?;
+    let six = vec![Case::fixture("six", &[])];
+    let cases =
+        [loops::livermore(256), loops::everyday(1000), loops::realistic(1000, 64), six].concat();
+    let costs = Costs::of_fabric(&fabric);
+    let merging = options(Heuristic::Match, costs.clone().with_reconfiguration(1e9)?);
+    let merged = Vec::from_iter(cases.iter().map(|case| case.plan(&merging)));
+    let predicted =
+        |plan: &Plan| plan.compile(&fabric).map_or(u64::MAX, |it| it.predicted_cycles());
 
-/// Cycles against the hardware's delay, for a plan that reconfigures and for one that does not.
-fn delay() -> Result {
-    let case = Case::fixture("project", &[("n", 1000)]);
-    let allowances = [("reconfiguring", 0.0), ("the fastest fixed", 1e9)];
-    let mut series = Vec::new();
-    for (name, allowance) in allowances {
-        let mut points = Vec::new();
-        for unit_cycles in [1, 4, 16, 32, 64, 128, 256] {
-            let fabric = Fabric::default().with_unit_cycles(unit_cycles)?;
-            let costs = Costs::of_fabric(&fabric).with_reconfiguration(allowance)?;
-            let plan = case.plan(&options(Heuristic::Match, costs));
-            let Results { cycles, reconfigurations, .. } =
-                simulate(&plan, &fabric, Engine::Native)?.0;
-            let computing: f64 = plan.cutsets.iter().map(|cutset| cutset.execution).sum();
-            println!(
-                "{name}, {unit_cycles} a unit: {cycles} cycles, of which {computing} compute; \
-                 {reconfigurations} reconfigurations"
-            );
-            points.push((unit_cycles.into(), cycles as f64));
+    let counts = 1..fabric.cells() as u32 - 1;
+    let log_cycles = |&multipliers: &u32| -> f64 {
+        let plans = merged.iter().filter_map(|plan| fixed(plan, multipliers, true));
+        plans.map(|plan| (predicted(&plan) as f64).ln()).sum()
+    };
+    let common = counts.min_by(|a, b| log_cycles(a).total_cmp(&log_cycles(b))).ok_or("no cells")?;
+    println!(
+        "| loop | cutsets | cycles | best fixed for it | {common} multipliers for all | paper's costs |"
+    );
+    println!("|---|---|---|---|---|---|");
+    let mut logs = [0.0; 3];
+    for (case, merged) in cases.iter().zip(&merged) {
+        let planned = case.plan(&options(Heuristic::Optimal, costs.clone()));
+        let shapes =
+            (0..fabric.cells() as u32 - 1).flat_map(|count| [(count, false), (count, true)]);
+        let own = shapes
+            .filter_map(|(count, divides)| fixed(merged, count, divides))
+            .min_by_key(predicted);
+        let rivals = [own, fixed(merged, common, true), Some(case.plan(&PlanOptions::default()))];
+        let cycles = simulate(&planned, driver)?;
+        print!("| `{}` | {} | {cycles} |", case.name, planned.cutsets.len());
+        for (rival, log) in rivals.iter().zip(&mut logs) {
+            let theirs = simulate(rival.as_ref().ok_or("the cutsets did not merge")?, driver)?;
+            *log += (theirs as f64 / cycles as f64).ln() / cases.len() as f64;
+            print!(" {theirs} |");
         }
-        series.push(Series { name: name.to_owned(), points });
+        println!();
     }
-    let x_label = "cycles to configure a unit";
-    let y_label = "simulated cycles";
-    let plot = Plot { title: "project.c, 1,000 points", x_label, y_label, series };
-    Ok(std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/alu-delay.svg"), plot.svg())?)
+    let [own, common, paper] = logs.map(f64::exp);
+    println!("| geometric mean | | 1 | {own:.3} | {common:.3} | {paper:.3} |");
+    Ok(())
 }
 
 /// How much more the heuristics cost than the search, over 200 loops of 2 to 12 statements.
@@ -127,8 +139,7 @@ fn scaling() -> Result {
 
 fn main() -> Result {
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts =
-        [cycles, delay, gap, scaling].into_iter().zip(["cycles", "delay", "gap", "scaling"]);
+    let parts = [reconfiguring, gap, scaling].into_iter().zip(["reconfiguring", "gap", "scaling"]);
     parts
         .filter(|(_, name)| chosen.is_empty() || chosen.iter().any(|word| word == name))
         .try_for_each(|(part, _)| part())

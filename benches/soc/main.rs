@@ -28,7 +28,7 @@ const BUILDS: [(&str, &str); 8] = [
     ),
     ("aig", "aig --style processor --rows 2048 --board ulx3s-85f"),
     ("locks", "lock-bank --board ulx3s-85f --bus-bits 32"),
-    ("alu", "alu --space 20 --lanes 2 --board ulx3s-85f --clock-mhz 25"),
+    ("alu", "alu --board ulx3s-85f --clock-mhz 60 --bus-bits 32"),
 ];
 
 fn build(name: &str, arguments: &str) -> Value {

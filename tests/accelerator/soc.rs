@@ -77,6 +77,37 @@ fn an_alu_loop_runs_with_its_data_in_sdram() {
     );
 }
 
+#[test]
+#[ignore = "compiles a large model"]
+fn one_alu_runs_two_loops_in_turn_and_one_that_outgrows_its_banks() {
+    let fabric = Fabric::new(40, 4).unwrap().with_memory(1024, 64).unwrap().with_dram(true);
+    let mut options = PlanOptions::default();
+    (options.space, options.costs) = (fabric.units(), Costs::of_fabric(&fabric));
+    let mut link = litex_link(&fabric, "ulx3s-85f");
+    let mut driver = Driver::over(&fabric, &mut link);
+    let mut run = |name: &str, n: i32, arrays: [(&str, Vec<i32>); 2]| {
+        let path = format!("tests/fixtures/loops/{name}.c");
+        let plan = options.plan(path, &Sizes::from([("n".into(), n)])).unwrap();
+        let program = plan.compile(&fabric).unwrap();
+        let values = Values::from(arrays.map(|(name, elements)| (name.to_owned(), elements)));
+        let results = driver.run(&program, &values).unwrap();
+        assert_eq!(results.cycles == program.predicted_cycles(), !program.is_in_dram());
+        println!(
+            "{name} of {n}: {} cycles, of which {} compute",
+            results.cycles,
+            program.predicted_cycles()
+        );
+        results
+    };
+    let dot = run("dot", 100, [("x", (1..=100).collect()), ("z", vec![2; 100])]);
+    assert_eq!(dot.result, Some(100 * 101));
+    for n in [512, 4096] {
+        let samples = (0..n).map(|index| index * 7 % 256).collect();
+        let counted = run("histogram", n, [("samples", samples), ("counts", vec![0; 256])]);
+        assert_eq!(counted.values["counts"], [n / 256; 256]);
+    }
+}
+
 #[derive(Clone, Copy, Bundle)]
 struct Serial {
     #[input]

@@ -14,7 +14,7 @@ use crate::support::{assert_refused, gatesmith_in, write};
 
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["six", "fir", "variance", "solve"] {
+    for name in ["six", "fir", "variance", "solve", "clamp", "histogram"] {
         write(folder.path(), &format!("{name}.c"), Case::fixture(name, &[]).text);
     }
     folder
@@ -116,6 +116,50 @@ fn run_reads_arguments_and_dumps_results() {
     let ran =
         json_in(folder.path(), &format!("alu run variance.c --arg n=4 --arg x=1,3,5,11 {SMALL}"));
     assert_eq!(ran["result"], 14);
+}
+
+#[test]
+fn arguments_and_results_have_the_types_of_the_source() {
+    let folder = folder();
+    let clamp = format!("alu run clamp.c --arg n=3 --arg gain=512 --arg y=zeros:3 {SMALL}");
+    json_in(folder.path(), &format!("{clamp} --arg x=-5,20000,-20000 --dump y=y.txt"));
+    let dumped = std::fs::read_to_string(folder.path().join("y.txt")).unwrap();
+    assert_eq!(dumped, "-10\n32767\n-32768\n");
+    assert_refused(gatesmith_in(folder.path(), &format!("{clamp} --arg x=1,2,70000")), "--arg x");
+    write(folder.path(), "f.c", "unsigned f(unsigned x) { return x - 1; }");
+    assert_eq!(
+        json_in(folder.path(), &format!("alu run f.c --arg x=0 {SMALL}"))["result"],
+        u32::MAX
+    );
+
+    let counting = format!("alu run histogram.c --arg n=2 --arg samples=1,200 {SMALL}");
+    let short = gatesmith_in(folder.path(), &format!("{counting} --arg counts=zeros:10"));
+    assert_refused(short, "histogram.c:5: S1 uses an element outside the 10 of `counts`");
+}
+
+#[test]
+fn data_that_outgrows_the_memory_stays_in_dram() {
+    let folder = folder();
+    write(folder.path(), "x.txt", "1 3 5 11\n".repeat(250));
+    let run = format!("alu run variance.c --arg n=1000 --arg x=@x.txt {SMALL}");
+    let [inside, outside] =
+        ["", "--memory-words 256"].map(|it| json_in(folder.path(), &format!("{run} {it}")));
+    assert_eq!((&inside["result"], &inside["in_dram"]), (&json!(14), &json!(false)));
+    assert_eq!((&outside["result"], &outside["in_dram"]), (&json!(14), &json!(true)));
+    assert!(outside["cycles"].as_u64() > outside["predicted_cycles"].as_u64());
+}
+
+#[test]
+fn an_image_of_version_1_runs_as_it_is_and_once_migrated() {
+    let folder = folder();
+    write(folder.path(), "old.json", include_str!("../fixtures/images/variance-version1.json"));
+    json_in(folder.path(), "alu migrate old.json -o new.json");
+    for image in ["old.json", "new.json"] {
+        let run = format!("alu run {image} --arg x=1,3,5,11,1,3,5,11,1,3,5,11 --engine native");
+        assert_eq!(json_in(folder.path(), &run)["result"], 14);
+        assert_refused(gatesmith_in(folder.path(), &format!("{run} --space 9")), "takes no flags");
+        assert_refused(gatesmith_in(folder.path(), &format!("{run} --arg n=4")), "is for `n` = 12");
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_new_program_needs_no_new_hardware() {
 #[test]
 fn the_testbench_fails_on_a_planted_fault() {
     for (right, wrong) in [
-        ("left_order_low_1 - ", "left_order_low_1 + "),
+        ("left_written_low - ", "left_written_low + "),
         ("active_2 <= loaded_2", "active_2 <= loaded_1"),
     ] {
         let (_folder, emitted) = Emitted::of(&format!("alu --arg n=8 {SMALL}"));

@@ -128,6 +128,12 @@ impl Fabric {
         if divides { self.units.div_ceil(UNITS_FOR_A_DIVIDER) as usize } else { 0 }
     }
 
+    /// The cells that can shift: a shifter is a quarter of a cell, so only the first half have one.
+    /// Those include the first that is no divider, which always adds.
+    pub(super) fn shifters(&self) -> usize {
+        self.cells().div_ceil(2)
+    }
+
     pub(super) fn read_ports(&self) -> usize {
         self.lanes.ilog2() as usize
     }

@@ -65,7 +65,13 @@ impl Controls {
 }
 
 #[named]
-pub(crate) fn adder(controls: Controls, left: Sig, right: Sig, condition: Sig) -> Added {
+pub(crate) fn adder(
+    controls: Controls,
+    shifts: bool,
+    left: Sig,
+    right: Sig,
+    condition: Sig,
+) -> Added {
     let Controls { is_unsigned, is_opposite, subtracts, .. } = controls;
     // The carry comes in as a lowest bit, so that one chain adds, subtracts and compares.
     let widened = |word: Sig| cat([word.msb() & !is_unsigned, word]);
@@ -82,8 +88,9 @@ pub(crate) fn adder(controls: Controls, left: Sig, right: Sig, condition: Sig) -
         | left & right & all(gate.for_both);
     let holds = controls.tests_equal & (left.eq(right) ^ is_opposite)
         | controls.tests_less & (is_less ^ is_opposite);
+    let moved = if shifts { shifted(controls, left, right) } else { lit(0, WORD_BITS) };
     let word = sum & all(controls.gives_sum)
-        | shifted(controls, left, right) & all(controls.gives_shifted)
+        | moved & all(controls.gives_shifted)
         | gated
         | holds.extend(WORD_BITS);
     Added { word, is_outside: controls.checks_subscript & !is_less }

@@ -24,6 +24,7 @@ pub(crate) struct CellIo {
 
 pub(crate) struct Cell<'a> {
     pub fabric: &'a Fabric,
+    pub shifts: bool,
     pub divides: bool,
 }
 
@@ -56,7 +57,8 @@ impl Design for Cell<'_> {
         let left = io.network.inlet(m, left, WORD_BITS, Some(sum));
         let right = io.network.inlet(m, right, WORD_BITS, Some(sum));
         let condition = io.network.inlet(m, condition, 1, Some(sum));
-        let added = adder(beat.next(m, Controls::of(function)), left, right, condition);
+        let added =
+            adder(beat.next(m, Controls::of(function)), self.shifts, left, right, condition);
         sum.drive(Source { is_valid: acts_as(Role::Adder), word: added.word });
 
         let mut result = sum;

@@ -84,7 +84,8 @@ impl Design for Fabric {
         let mut sources = Vec::new();
         let mut faults = Vec::new();
         for (index, (&order, &role)) in instruction.cells.iter().zip(&sequencer.roles).enumerate() {
-            let cell = m.instance(&Cell { fabric: self, divides: index < self.dividers() });
+            let shifts = index < self.shifters();
+            let cell = m.instance(&Cell { fabric: self, shifts, divides: index < self.dividers() });
             cell.network.drive(&network);
             cell.order.drive(order);
             cell.role.drive(role);

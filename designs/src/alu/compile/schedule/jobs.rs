@@ -34,6 +34,8 @@ pub(crate) struct Inlet {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Need {
     Cell(Role),
+    /// An adder that can shift.
+    Shifter,
     Load,
     Only(Unit),
 }
@@ -90,9 +92,17 @@ pub(super) struct Jobs {
 }
 
 impl Need {
+    fn is_adder(self) -> bool {
+        matches!(self, Self::Cell(Role::Adder) | Self::Shifter)
+    }
+
     pub(super) fn units(self, pool: &Pool) -> Vec<Unit> {
         match self {
             Self::Cell(role) => pool.cells_of(role).map(Unit::Cell).collect(),
+            Self::Shifter => {
+                let adders = pool.cells_of(Role::Adder);
+                adders.filter(|&cell| cell < pool.fabric.shifters()).map(Unit::Cell).collect()
+            }
             Self::Load => (0..pool.fabric.read_ports()).map(Unit::Load).collect(),
             Self::Only(unit) => vec![unit],
         }
@@ -104,6 +114,9 @@ impl Job {
         let operator =
             |operator| (Need::Cell(Role::of(operator)), Fabric::latency(operator).into());
         let (need, latency) = match action {
+            Action::Compute(opcode) if opcode.is_shift() => {
+                (Need::Shifter, operator(Operator::Add).1)
+            }
             Action::Compute(opcode) => operator(opcode.operator()),
             Action::Copy | Action::Carried { .. } => operator(Operator::Add),
             Action::Load(_) => (Need::Load, LOAD_CYCLES),
@@ -180,8 +193,7 @@ impl Jobs {
         for (side, input) in self.all[to].inputs.clone().into_iter().enumerate() {
             let Input::Result { job: from, initial } = input else { continue };
             // An adder has its own result a cycle before the network does.
-            let are_adders =
-                [from, to].iter().all(|&job| self.all[job].need == Need::Cell(Role::Adder));
+            let are_adders = [from, to].iter().all(|&job| self.all[job].need.is_adder());
             let latency = self.all[from].latency - i64::from(are_adders);
             self.link(Edge { from, to, latency, distance: initial.len() as i64, side: Some(side) });
         }
@@ -217,6 +229,9 @@ impl Jobs {
         let mut counts: FxHashMap<Need, usize> = FxHashMap::default();
         for job in &self.all {
             *counts.entry(job.need).or_default() += 1;
+            if job.need == Need::Shifter {
+                *counts.entry(Need::Cell(Role::Adder)).or_default() += 1;
+            }
         }
         let turns = counts.into_iter().map(|(need, count)| count.div_ceil(need.units(pool).len()));
         turns.max().unwrap_or(1) as i64
