@@ -5,13 +5,19 @@ use gatesmith_frontend::loops::interpret;
 use gatesmith_sim::{Sim, SimError, Tested};
 
 use super::error::Result;
-use super::{AluError, Costs, Driver, FabricIo, PlanOptions, Program, Sizes, Values, Variable};
+use super::{
+    AluError, Costs, Driver, FabricIo, PlanOptions, Program, Results, Sizes, Values, Variable,
+};
 
 pub(super) const EXAMPLE: &str = include_str!("example.c");
+/// Every kind of operation, so that the test reaches what the fabric's own program does not.
+const EXERCISE: &str = include_str!("exercise.c");
 /// The most cycles and words of a program that the test runs, which the testbench then replays.
 const LONGEST_TEST: u64 = 50_000;
 /// For a fabric whose own program is too long. It needs one unit and a few words.
 const STAND_IN: &str = "void f(int a[]) { for (int i = 0; i < 20; i++) a[i] += a[i + 1]; }";
+/// The chance that a stream pauses in a cycle.
+const PAUSE: f64 = 0.2;
 
 /// A [`Fabric`](super::Fabric) with a program, which its testbench runs and `emit` writes.
 #[derive(Debug, Clone)]
@@ -45,44 +51,64 @@ impl Alu {
         program.source().is_some() && program.predicted_cycles() + loading <= LONGEST_TEST
     }
 
-    /// Returns the operations done in a cycle, unless the arguments stopped the run.
-    fn check(&self, sim: &mut Sim, io: FabricIo, pause: f64) -> Result<Option<f64>> {
+    /// Some C of our own, for the same fabric.
+    fn compile(&self, text: &str) -> Result<Program> {
         let fabric = self.program.fabric();
-        let program = &if self.is_short() {
-            self.program.clone()
-        } else {
-            let space = fabric.units;
-            let costs = Costs::of_fabric(fabric);
-            let options = PlanOptions { space, costs, ..PlanOptions::default() };
-            options.plan_text("test.c", STAND_IN, &Sizes::new())?.compile(fabric)?
-        };
-        let source = program.source().expect("it is short, or was just compiled");
-        let mut memory = random_memory(program, sim);
-        let arguments = parameters(program, &memory);
-        let is_defined = interpret(&source.statements, &mut memory).is_some();
-
-        let mut driver = Driver::new(fabric, sim, io)?;
-        driver.set_pause(pause)?;
-        let found = driver.run(program, &arguments);
-        drop(driver);
-        if !is_defined {
-            let is_reported = matches!(found, Err(AluError::Source(_)));
-            return Ok(sim
-                .ensure(is_reported, "a division by zero or a bad subscript was missed")
-                .map(|()| None)?);
-        }
-        let found = found?;
-        for (name, expected) in parameters(program, &memory) {
-            sim.ensure(found.values[&name] == expected, format_args!("`{name}` is wrong"))?;
-        }
-        let result = source.result.map(|index| memory[index][0]);
-        sim.ensure(found.result == result, "the result is wrong")?;
-        let cycles = found.cycles;
-        let predicted = program.predicted_cycles();
-        let is_on_time = cycles == predicted || program.is_in_dram();
-        sim.ensure(is_on_time, format_args!("it took {cycles} cycles, not {predicted}"))?;
-        Ok(Some(source.operations() / cycles.max(1) as f64))
+        let costs = Costs::of_fabric(fabric);
+        let options = PlanOptions { space: fabric.units, costs, ..PlanOptions::default() };
+        options.plan_text("test.c", text, &Sizes::new())?.compile(fabric)
     }
+
+    fn check_all(&self, sim: &mut Sim, io: FabricIo) -> Result<()> {
+        let own = if self.is_short() { self.program.clone() } else { self.compile(STAND_IN)? };
+        // A fabric that is too small for the exercise lacks most of what that would reach.
+        let programs = Vec::from_iter([own].into_iter().chain(self.compile(EXERCISE).ok()));
+        check(&programs, sim, io, PAUSE).map(drop)
+    }
+}
+
+/// Runs programs in turn. Returns the operations that the last did in a cycle, unless its
+/// arguments stopped it.
+fn check(programs: &[Program], sim: &mut Sim, io: FabricIo, pause: f64) -> Result<Option<f64>> {
+    let memories = Vec::from_iter(programs.iter().map(|program| random_memory(program, sim)));
+    let mut driver = Driver::new(programs[0].fabric(), sim, io)?;
+    driver.set_pause(pause)?;
+    let run =
+        |(program, memory): (&Program, &Vec<_>)| driver.run(program, &parameters(program, memory));
+    let runs = Vec::from_iter(programs.iter().zip(&memories).map(run));
+    drop(driver);
+    let mut rate = None;
+    for ((program, memory), found) in programs.iter().zip(memories).zip(runs) {
+        rate = judge(program, memory, found, sim)?;
+    }
+    Ok(rate)
+}
+
+fn judge(
+    program: &Program,
+    mut memory: Vec<Vec<i32>>,
+    found: Result<Results>,
+    sim: &Sim,
+) -> Result<Option<f64>> {
+    let source = program.source().expect("it is short, or was just compiled");
+    let is_defined = interpret(&source.statements, &mut memory).is_some();
+    if !is_defined {
+        let is_reported = matches!(found, Err(AluError::Source(_)));
+        return Ok(sim
+            .ensure(is_reported, "a division by zero or a bad subscript was missed")
+            .map(|()| None)?);
+    }
+    let found = found?;
+    for (name, expected) in parameters(program, &memory) {
+        sim.ensure(found.values[&name] == expected, format_args!("`{name}` is wrong"))?;
+    }
+    let result = source.result.map(|index| memory[index][0]);
+    sim.ensure(found.result == result, "the result is wrong")?;
+    let cycles = found.cycles;
+    let predicted = program.predicted_cycles();
+    let is_on_time = cycles == predicted || program.is_in_dram();
+    sim.ensure(is_on_time, format_args!("it took {cycles} cycles, not {predicted}"))?;
+    Ok(Some(source.operations() / cycles.max(1) as f64))
 }
 
 /// Arguments of every magnitude, and none of them zero. Where the function checks subscripts, they
@@ -148,7 +174,7 @@ impl Design for Alu {
 
 impl Tested for Alu {
     fn test(&self, sim: &mut Sim, io: FabricIo) -> Result<(), SimError> {
-        as_failure(self.check(sim, io, 0.2), sim).map(drop)
+        as_failure(self.check_all(sim, io), sim)
     }
 
     fn throughput(
@@ -156,7 +182,10 @@ impl Tested for Alu {
         sim: &mut Sim,
         io: FabricIo,
     ) -> Result<Option<(f64, &'static str)>, SimError> {
-        let rate = as_failure(self.check(sim, io, 0.0), sim)?;
-        Ok(rate.filter(|_| self.is_short()).map(|rate| (rate, "operations")))
+        if !self.is_short() {
+            return Ok(None);
+        }
+        let rate = as_failure(check(std::slice::from_ref(&self.program), sim, io, 0.0), sim)?;
+        Ok(rate.map(|rate| (rate, "operations")))
     }
 }

@@ -115,10 +115,11 @@ impl Run {
         Ok(program)
     }
 
-    /// A parameter that the function never uses needs no value.
+    /// A parameter that the function never uses needs no value, and nor does a size.
     fn add_values(&self, program: &Program, mut values: Values) -> Result<Values> {
         for Variable { name, is_array, length, element, .. } in parameters(program) {
-            let is_wanted = *length > 0 || self.subject.arguments.names(name);
+            let is_used = *length > 0 && !program.sizes().contains_key(name);
+            let is_wanted = is_used || self.subject.arguments.names(name);
             if is_wanted && !values.contains_key(name) {
                 values.insert(name.clone(), self.words(name, *is_array, *element)?);
             }

@@ -50,8 +50,14 @@ impl<'a> Segments<'a> {
                 .as_written(whole, 0),
             None => compiler.as_written(&statements, 0),
         };
-        let nodes = tasks().flat_map(|task| &task.body);
-        let split = nodes.map(|node| compiler.after_fission(node, &[])).collect();
+        let alone = |task: &Task| {
+            let split = task.body.iter().map(|node| compiler.after_fission(node, &[])).collect();
+            let statements = compiler.statements(task.statements.iter().copied());
+            let is_nest = statements.iter().any(|statement| statement.nest.len() > 1);
+            let written = is_nest.then(|| compiler.as_written(&statements, 0));
+            Code::fastest([split].into_iter().chain(written))
+        };
+        let split = tasks().filter_map(alone).collect();
         Code::fastest([fused, split]).expect("there are two")
     }
 
