@@ -32,7 +32,7 @@ fn a_new_program_needs_no_new_hardware() {
 fn the_testbench_fails_on_a_planted_fault() {
     for (right, wrong) in [
         ("right_written_low - ", "right_written_low + "),
-        (">>> right[4:0]", ">>> right[3:0]"),
+        ("own_condition || !", "!own_condition || !"),
         ("active_2 <= loaded_2", "active_2 <= loaded_1"),
     ] {
         let (_folder, emitted) = Emitted::of(&format!("alu --arg n=8 {SMALL}"));
