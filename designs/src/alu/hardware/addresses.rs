@@ -7,7 +7,7 @@ use super::instruction::{AccessOrder, StepperOrder, StoreOrder, WORD_BITS};
 use super::multiplier::product;
 use super::network::{Beat, Network, Source};
 
-/// The access that `order` asks for, two cycles after it was fetched.
+/// The access that `order` asks for, two cycles after its issue.
 #[named]
 pub(crate) fn access(m: &Module, network: &Network, order: AccessOrder, is_cached: Sig) -> Access {
     let beat = network.beat;

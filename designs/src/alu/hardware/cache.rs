@@ -64,7 +64,14 @@ pub(crate) fn cache(m: &Module, fabric: &Fabric, io: &BanksIo, memory: Axi) {
     for (&load, result) in io.loads.iter().zip(&io.words) {
         let Lookup { asked, held, is_hit } = cache.look_up(load);
         let is_miss = held.is_valid & held.is_cached & !is_hit;
-        let found = bank(m, fabric, written, asked);
+        // A load misses if a store is writing another address's word in its place, so it reads nothing.
+        let difference = asked.address ^ written.access.address;
+        let place_bits = fabric.memory_words.ilog2();
+        let is_displaced = written.access.is_valid
+            & difference.truncate(place_bits).eq(0)
+            & difference.bits(place_bits..).any();
+        let found =
+            bank(m, fabric, written, Access { is_valid: asked.is_valid & !is_displaced, ..asked });
         let waiting = m.reg(held);
         waiting.is_valid.reset(0);
         let word = m.reg(found);

@@ -18,7 +18,7 @@ pub(crate) struct CellIo {
     #[input]
     pub role: Enum<Role>,
     pub result: Source,
-    /// Three cycles after its order was fetched.
+    /// Three cycles after its order was issued.
     pub is_faulty: Sig,
 }
 

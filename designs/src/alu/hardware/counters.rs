@@ -3,7 +3,7 @@
 use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::loops::MOST_DEPTH;
 
-use super::instruction::{Instruction, Turn, WORD_BITS};
+use super::instruction::{Header, Turn, WORD_BITS};
 use super::network::Beat;
 
 /// Drives what `beat` says of the kernel, whose iterations end with `last`. Returns whether this
@@ -12,7 +12,7 @@ use super::network::Beat;
 pub(crate) fn count_passes(
     m: &Module,
     beat: Beat,
-    instruction: &Instruction,
+    header: Header,
     last: Sig,
     starts: Sig,
     repeats: Sig,
@@ -20,8 +20,8 @@ pub(crate) fn count_passes(
     let stage = Turn::shape().stage;
     let pass = m.reg(bits(WORD_BITS));
     let last_iteration = m.delay(last).enable(starts);
-    let final_stage = m.delay(instruction.stepper.factor.truncate(stage.width())).enable(starts);
-    let rotates = m.delay(instruction.rotates).enable(starts);
+    let final_stage = m.delay(header.stepper.factor.truncate(stage.width())).enable(starts);
+    let rotates = m.delay(header.rotates).enable(starts);
     let first_stage = m.reg(stage);
     let last_stage = m.reg(stage);
     let was_closing = m.reg(bit());

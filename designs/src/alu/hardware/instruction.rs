@@ -138,14 +138,20 @@ pub(crate) struct StepperOrder {
     pub factor: Sig,
 }
 
-#[derive(Bundle, Clone)]
-pub(crate) struct Instruction {
+/// The part of an instruction that the sequencer reads.
+#[derive(Bundle, Clone, Copy)]
+pub(crate) struct Header {
     pub control: Enum<Control>,
     /// `Start` or `Loop` takes the computed last iteration, in place of `offset`.
     pub is_computed: Sig,
     /// `Start` lets the registers rotate.
     pub rotates: Sig,
     pub stepper: StepperOrder,
+}
+
+#[derive(Bundle, Clone)]
+pub(crate) struct Instruction {
+    pub header: Header,
     /// When the sequencer takes a computed last iteration, and from where.
     pub limit_turn: Turn,
     pub limit: InletOrder,
@@ -201,10 +207,12 @@ impl Instruction {
         let inlet = InletOrder::shape(fabric);
         let access = AccessOrder::shape(fabric);
         Self {
-            control: Control::shape(),
-            is_computed: bit(),
-            rotates: bit(),
-            stepper: StepperOrder::shape(),
+            header: Header {
+                control: Control::shape(),
+                is_computed: bit(),
+                rotates: bit(),
+                stepper: StepperOrder::shape(),
+            },
             limit_turn: Turn::shape(),
             limit: inlet,
             store: StoreOrder {

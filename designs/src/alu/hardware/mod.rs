@@ -24,6 +24,7 @@ pub(super) use divider::DIVIDER_STAGES;
 pub(super) use dram::LINE_WORDS;
 pub use plain::PlainOperator;
 pub use ports::{Command, CommandKind, FabricIo, Outcome};
+pub(super) use sequencer::ISSUE_LAG;
 
 use super::Fabric;
 use crate::memory::Axi;
@@ -94,7 +95,12 @@ impl Design for Fabric {
         }
         sequencer.is_faulty.drive(faults.pack().any());
         sources.extend(&banks.words);
-        sources.push(addresses::stepper(m, network.beat, instruction.stepper, &sequencer.counters));
+        sources.push(addresses::stepper(
+            m,
+            network.beat,
+            instruction.header.stepper,
+            &sequencer.counters,
+        ));
         network.sources.drive(sources);
 
         reach_banks(m, io, &network, instruction, &banks, sequencer.is_idle);

@@ -8,7 +8,7 @@ use gatesmith_dsl::prelude::*;
 use super::instruction::{Feed, InletOrder, REGISTERS, ROTATING_REGISTERS, Turn, WORD_BITS};
 use crate::alu::Fabric;
 
-/// Where the running kernel stands, for the instruction that has just been fetched.
+/// Where the running kernel stands, for the instruction that is being issued.
 #[derive(Bundle, Clone, Copy)]
 pub(crate) struct Beat {
     /// Low while DRAM holds everything up.
@@ -47,6 +47,12 @@ impl Beat {
         self.next(m, flag).reset(0)
     }
 
+    /// The same a cycle later, for an instruction that comes a cycle later.
+    pub(crate) fn delayed(self, m: &Module) -> Self {
+        let is_running = self.next_flag(m, self.is_running);
+        Self { advances: self.advances, is_running, ..self.next(m, self) }
+    }
+
     /// Whether a unit acts on the instruction.
     pub(crate) fn grants(self, turn: Turn) -> Sig {
         let has_iteration = turn.stage.ge(self.first_stage) & turn.stage.le(self.last_stage);
@@ -79,7 +85,7 @@ impl Network {
         Self { beat: Beat::shape(), sources: vec![Source::shape(); fabric.sources()] }
     }
 
-    /// The low bits of the operand that `order` asks for, two cycles after it was fetched.
+    /// The low bits of the operand that `order` asks for, two cycles after its issue.
     #[named]
     pub(crate) fn inlet(
         &self,

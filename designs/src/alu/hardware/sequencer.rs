@@ -4,12 +4,17 @@ use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::loops::MOST_DEPTH;
 
 use super::counters::{count_loops, count_passes};
-use super::instruction::{Control, Instruction, ROW_STRIDE, Role, WORD_BITS};
+use super::instruction::{Control, Header, Instruction, ROW_STRIDE, Role, WORD_BITS};
 use super::network::Beat;
 use super::ports::{Command, CommandKind, Outcome};
 use super::roles::Roles;
 use crate::alu::Fabric;
 
+/// The units get an instruction so many cycles after the sequencer, which then has only its header
+/// to fetch in the cycle of a jump.
+pub(crate) const ISSUE_LAG: u32 = 2;
+/// From an instruction's issue to the fault that it finds.
+const FAULT_CYCLES: u32 = 3;
 /// More than the longest operation takes, so that none is under way when the host hears.
 const DRAINING_CYCLES: u64 = 31;
 
@@ -80,20 +85,20 @@ impl Design for Sequencer<'_> {
         let fetches = io.advances & !mode.is(Mode::Idle);
         let upcoming = m.wire(upto(u64::from(self.fabric.addressable_instructions()) - 1));
         let at = m.delay(upcoming).enable(fetches);
-        let instruction = self.fetch(m, &io, upcoming, fetches);
-        let takes = |control| is_running & io.advances & instruction.control.is(control);
-        let beat = io.beat;
+        let (header, instruction) = self.fetch(m, &io, upcoming, at, fetches);
+        let takes = |control| is_running & io.advances & header.control.is(control);
+        let beat = m.wire(Beat::shape());
         beat.advances.drive(io.advances);
         beat.is_running.drive(is_running);
         io.instruction.drive(&instruction);
+        io.beat.drive((0..ISSUE_LAG).fold(beat, |earlier, _| earlier.delayed(m)));
 
-        let limits = beat.next_flag(m, beat.next_flag(m, beat.grants(instruction.limit_turn)));
+        let limits = beat.next_flag(m, beat.next_flag(m, io.beat.grants(instruction.limit_turn)));
         let computed = m.delay(io.limit).enable(limits);
-        let operands = instruction.stepper;
-        let last = instruction.is_computed.mux(computed, operands.offset);
+        let operands = header.stepper;
+        let last = header.is_computed.mux(computed, operands.offset);
         let starts = takes(Control::Start);
-        let is_last_pass =
-            count_passes(m, beat, &instruction, last, starts, takes(Control::Repeat));
+        let is_last_pass = count_passes(m, beat, header, last, starts, takes(Control::Repeat));
         let (counters, has_more) =
             count_loops(m, operands.counter, last, takes(Control::Loop), takes(Control::Next));
         io.counters.drive(counters);
@@ -103,11 +108,12 @@ impl Design for Sequencer<'_> {
         roles.upcoming.drive(io.roles.unpack(upcoming_roles.truncate(io.roles.total_width())));
         roles.clears.drive(mode.is(Mode::Idle));
         roles.switches.drive(takes(Control::Configure) & roles.is_loaded);
-        io.roles.drive(&roles.active);
+        io.roles
+            .drive((0..ISSUE_LAG).fold(roles.active.clone(), |earlier, _| beat.next(m, earlier)));
 
         let following = at + 1;
         let head = m.delay(following).enable(starts);
-        let is = |control| instruction.control.is(control);
+        let is = |control| header.control.is(control);
         let jumps = is(Control::Next) & has_more | is(Control::Skip) & computed.msb();
         m.when(!is_running, || upcoming.drive(0))
             .elsewhen(is(Control::Repeat) & !is_last_pass, || upcoming.drive(head))
@@ -123,8 +129,8 @@ impl Design for Sequencer<'_> {
         m.when(starts, || has_computed.next(true)).elsewhen(roles.switches & has_computed, || {
             outcome.reconfigurations.next(outcome.reconfigurations + 1);
         });
-        let culprit = (0..3).fold(at, |later, _| beat.next(m, later));
-        m.when(is_running & io.is_faulty, || {
+        let culprit = (0..ISSUE_LAG + FAULT_CYCLES).fold(at, |later, _| beat.next(m, later));
+        m.when(io.is_faulty & !outcome.divided_by_zero, || {
             outcome.instruction.next(culprit.extend(outcome.instruction.width()));
             outcome.divided_by_zero.next(true);
         });
@@ -156,21 +162,35 @@ fn change_modes(m: &Module, io: &SequencerIo, mode: Enum<Mode>, ends: Sig) {
 }
 
 impl Sequencer<'_> {
-    /// The instruction that `index` selected at the last edge at which it `fetches`.
+    /// The header of the instruction `at`, which was `upcoming` a cycle ago, and all of the one
+    /// that the units get.
     #[named]
-    fn fetch(&self, m: &Module, io: &SequencerIo, index: Sig, fetches: Sig) -> Instruction {
+    fn fetch(
+        &self,
+        m: &Module,
+        io: &SequencerIo,
+        upcoming: Sig,
+        at: Sig,
+        fetches: Sig,
+    ) -> (Header, Instruction) {
         // The last word is in its place before the fetches begin, a cycle after `Run`.
         let Command { word, address, .. } = m.delay(io.command);
         let writes = m.delay(io.obeys & io.command.kind.is(CommandKind::Program)).reset(0);
         let part_bits = (Instruction::rows(self.fabric) * ROW_STRIDE).ilog2();
-        let written = address.bits(part_bits..part_bits + index.width());
-        let part = |part: usize| {
-            let program = m.memory(word, 1 << index.width());
+        let written = address.bits(part_bits..part_bits + at.width());
+        let part = |part: usize, index: Sig| {
+            let program = m.memory(word, 1 << at.width());
             let is_its_own = address.truncate(part_bits).eq(Instruction::address_of(part));
             m.when(writes & is_its_own, || program.write(written, word));
             program.read_sync_when(fetches, index, Collision::Never)
         };
-        let words = Vec::from_iter((0..Instruction::words(self.fabric)).map(part));
-        io.instruction.unpack(words.pack().truncate(io.instruction.total_width()))
+        let Instruction { header, .. } = io.instruction;
+        let header_words = header.total_width().div_ceil(WORD_BITS) as usize;
+        let early = Vec::from_iter((0..header_words).map(|word| part(word, upcoming))).pack();
+        let rest = header_words..Instruction::words(self.fabric);
+        let late = Vec::from_iter(rest.map(|word| part(word, at))).pack();
+        let whole = cat([late, m.delay(early).enable(fetches)]);
+        let instruction = io.instruction.unpack(whole.truncate(io.instruction.total_width()));
+        (header.unpack(early.truncate(header.total_width())), m.delay(instruction).enable(fetches))
     }
 }

@@ -79,7 +79,7 @@ pub(super) fn rows(
 impl Assembler<'_> {
     fn push(&mut self, control: Control) -> &mut Packed<Instruction> {
         let mut instruction = self.halt.clone();
-        instruction.set_variant(|it| it.control, control);
+        instruction.set_variant(|it| it.header.control, control);
         let index = self.instructions.len();
         self.instructions.push(instruction);
         &mut self.instructions[index]
@@ -91,16 +91,16 @@ impl Assembler<'_> {
         let shifted = |(cell, role): (usize, Role)| (role.code() as u64) << (cell * role_bits);
         let roles: u64 = upcoming.roles().enumerate().map(shifted).sum();
         let instruction = self.push(Control::Configure);
-        instruction.set(|it| it.stepper.offset, roles as u32)?;
-        Ok(instruction.set(|it| it.stepper.factor, roles >> WORD_BITS)?)
+        instruction.set(|it| it.header.stepper.offset, roles as u32)?;
+        Ok(instruction.set(|it| it.header.stepper.factor, roles >> WORD_BITS)?)
     }
 
     /// Pushes an instruction that starts a loop or a kernel.
     fn start(&mut self, control: Control, last: Last) -> Result<&mut Packed<Instruction>> {
         let instruction = self.push(control);
         match last {
-            Last::Fixed(last) => instruction.set(|it| it.stepper.offset, last)?,
-            Last::Computed => instruction.set(|it| it.is_computed, true)?,
+            Last::Fixed(last) => instruction.set(|it| it.header.stepper.offset, last)?,
+            Last::Computed => instruction.set(|it| it.header.is_computed, true)?,
         }
         Ok(instruction)
     }
@@ -112,17 +112,17 @@ impl Assembler<'_> {
                 Block::Kernel { kernel, last } => self.kernel(kernel, *last)?,
                 Block::Loop { depth, last, body } => {
                     self.start(Control::Loop, *last)?
-                        .set(|it| it.stepper.counter, *depth as u64)?;
+                        .set(|it| it.header.stepper.counter, *depth as u64)?;
                     self.blocks(body)?;
                     let next = self.push(Control::Next);
-                    next.set(|it| it.stepper.counter, *depth as u64)?;
-                    next.set(|it| it.stepper.factor, first as u64 + 1)?;
+                    next.set(|it| it.header.stepper.counter, *depth as u64)?;
+                    next.set(|it| it.header.stepper.factor, first as u64 + 1)?;
                 }
                 Block::UnlessEmpty(body) => {
                     self.push(Control::Skip);
                     self.blocks(body)?;
                     let end = self.instructions.len() as u64;
-                    self.instructions[first].set(|it| it.stepper.factor, end)?;
+                    self.instructions[first].set(|it| it.header.stepper.factor, end)?;
                 }
             }
         }
@@ -132,8 +132,8 @@ impl Assembler<'_> {
     fn kernel(&mut self, kernel: &Kernel, last: Last) -> Result<()> {
         let interval = kernel.pace.interval;
         let start = self.start(Control::Start, last)?;
-        start.set(|it| it.stepper.factor, kernel.pace.stages as u64 - 1)?;
-        start.set(|it| it.rotates, kernel.rotates)?;
+        start.set(|it| it.header.stepper.factor, kernel.pace.stages as u64 - 1)?;
+        start.set(|it| it.header.rotates, kernel.rotates)?;
         let first = self.instructions.len();
         for _ in 1..interval {
             self.push(Control::Issue);

@@ -24,7 +24,7 @@ fn turn(instruction: &Instruction, unit: Unit) -> Turn {
     match unit {
         Unit::Cell(cell) => instruction.cells[cell].turn,
         Unit::Load(_) | Unit::Store => access(instruction, unit).turn,
-        Unit::Stepper => instruction.stepper.turn,
+        Unit::Stepper => instruction.header.stepper.turn,
         Unit::Limit => instruction.limit_turn,
     }
 }
@@ -94,9 +94,9 @@ impl Encoder<'_> {
 
 fn step(word: &mut Word, Term { counter, factor, offset }: Term, stage: usize) -> Result {
     let lag = if counter == PASSES { factor.wrapping_mul(stage as i32) } else { 0 };
-    word.set(|it| it.stepper.counter, counter as u64)?;
-    word.set(|it| it.stepper.factor, factor as u32)?;
-    word.set(|it| it.stepper.offset, offset.wrapping_sub(lag) as u32)
+    word.set(|it| it.header.stepper.counter, counter as u64)?;
+    word.set(|it| it.header.stepper.factor, factor as u32)?;
+    word.set(|it| it.header.stepper.offset, offset.wrapping_sub(lag) as u32)
 }
 
 fn function(word: &mut Word, cell: usize, opcode: Opcode) -> Result {

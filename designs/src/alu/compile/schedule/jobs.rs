@@ -5,14 +5,17 @@ use rustc_hash::FxHashMap;
 
 use crate::alu::Fabric;
 use crate::alu::compile::graph::{Action, Graph, Id, Site};
+use crate::alu::hardware::ISSUE_LAG;
 use crate::alu::hardware::instruction::Role;
 use crate::alu::pool::Pool;
 
 /// From an access's order to its word on the network.
 const LOAD_CYCLES: i64 = 4;
 const STEP_CYCLES: i64 = 3;
-/// Until the sequencer has a limit, or a cached store is in the banks for the next kernel.
-const EFFECT_CYCLES: i64 = 2;
+/// Until a cached store will be in the banks for the next kernel.
+const STORE_CYCLES: i64 = 1;
+/// Until the sequencer, which is ahead of the units, has a limit.
+const LIMIT_CYCLES: i64 = 2 + ISSUE_LAG as i64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Unit {
@@ -121,8 +124,8 @@ impl Job {
             Action::Copy | Action::Carried { .. } => operator(Operator::Add),
             Action::Load(_) => (Need::Load, LOAD_CYCLES),
             Action::Step(_) => (Need::Only(Unit::Stepper), STEP_CYCLES),
-            Action::Store { .. } => (Need::Only(Unit::Store), EFFECT_CYCLES),
-            Action::Limit => (Need::Only(Unit::Limit), EFFECT_CYCLES),
+            Action::Store { .. } => (Need::Only(Unit::Store), STORE_CYCLES),
+            Action::Limit => (Need::Only(Unit::Limit), LIMIT_CYCLES),
         };
         let deposits = Vec::new();
         Self {
