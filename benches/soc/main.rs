@@ -28,7 +28,10 @@ const BUILDS: [(&str, &str); 8] = [
     ),
     ("aig", "aig --style processor --rows 2048 --board ulx3s-85f"),
     ("locks", "lock-bank --board ulx3s-85f --bus-bits 32"),
-    ("alu", "alu --board ulx3s-85f --clock-mhz 60 --bus-bits 32"),
+    (
+        "alu",
+        "alu --space 60 --lanes 8 --memory-words 8192 --board ulx3s-85f --clock-mhz 60 --bus-bits 32",
+    ),
 ];
 
 fn build(name: &str, arguments: &str) -> Value {

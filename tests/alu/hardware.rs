@@ -50,6 +50,14 @@ fn a_statement_or_a_loop_that_is_too_long_for_a_kernel_runs_in_pieces() {
 }
 
 #[test]
+fn what_is_left_of_an_unrolled_loop_still_stores_what_the_rest_will_load() {
+    let text = "int f(int x[]) { int t[41], s = 0; t[40] = 0; for (int j = 0; j < 2; j++)
+        for (int i = 0; i < 41; i++) { t[i] = x[i]; s += t[40]; } return s; }";
+    let fabric = Fabric::default();
+    agree(&[Case::new(text, &[])], &every_way(&fabric), &fabric, Engine::Native);
+}
+
+#[test]
 fn one_program_takes_arguments_of_any_size() {
     let fabric = small();
     let circuit = elaborate(&fabric).unwrap();

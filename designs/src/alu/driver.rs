@@ -6,7 +6,6 @@ use gatesmith_dsl::{Design, Packed, Sig};
 use gatesmith_sim::Sim;
 
 use super::error::Result;
-use super::hardware::instruction::ROW_STRIDE;
 use super::{AluError, Command, CommandKind, Fabric, FabricIo, Outcome, Program, Variable};
 use crate::link::{Channel, Link, SimLink, Wait};
 use crate::memory::AxiResponder;
@@ -129,9 +128,7 @@ impl<'a, L: Link> Driver<'a, L> {
     }
 
     fn load_instructions(&mut self, program: &Program) -> Result<()> {
-        let starts = (0..).step_by(ROW_STRIDE);
-        let words = starts.zip(program.rows()).flat_map(|(start, &words)| (start..).zip(words));
-        self.send(CommandKind::Program, words)
+        self.send(CommandKind::Program, program.words())
     }
 
     /// The function's own variables start at zero, whatever ran before.

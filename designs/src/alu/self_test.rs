@@ -47,7 +47,7 @@ impl Alu {
 
     fn is_short(&self) -> bool {
         let program = &self.program;
-        let loading = program.memory_words() + program.rows().as_flattened().len() as u64;
+        let loading = program.memory_words() + program.words().count() as u64;
         program.source().is_some() && program.predicted_cycles() + loading <= LONGEST_TEST
     }
 

@@ -12,7 +12,7 @@ use clap::{Args, Subcommand};
 use super::arguments::Arguments;
 use super::{Output, Verdict};
 use crate::Result;
-use crate::designs::alu::{AluFlags, Plan, Sizes};
+use crate::designs::alu::{AluFlags, Plan, PlanOptions, Sizes};
 
 #[derive(Subcommand)]
 pub(crate) enum Alu {
@@ -42,8 +42,8 @@ impl Subject {
         self.arguments.integers().collect()
     }
 
-    fn plan(&self, sizes: &Sizes) -> Result<Plan> {
-        let plan = self.flags.options()?.plan(&self.file, sizes)?;
+    fn plan(&self, options: &PlanOptions, sizes: &Sizes) -> Result<Plan> {
+        let plan = options.plan(&self.file, sizes)?;
         let parameters = plan.source.variables.iter().filter(|variable| variable.is_parameter);
         // A scalar can be dumped as well, so each counts as an array.
         self.arguments.check(&[], &Vec::from_iter(parameters.map(|found| &found.name[..])))?;

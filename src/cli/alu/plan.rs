@@ -22,7 +22,7 @@ pub(crate) struct Explain {
 
 impl Explain {
     pub(crate) fn run(&self, output: Output) -> Result<()> {
-        let plan = self.subject.plan(&self.subject.sizes())?;
+        let plan = self.subject.plan(&self.subject.flags.options()?, &self.subject.sizes())?;
         for assumption in plan.assumptions(&self.subject.sizes()) {
             // Here the sizes are among the function's arguments.
             output::warn(assumption.replace("`.sizes`", "--arg"));

@@ -11,7 +11,9 @@ use crate::cli::link::LinkFlags;
 use crate::cli::output::{self, Output};
 use crate::cli::waves::WaveFlags;
 use crate::designs::accelerator::{Accelerator, AcceleratorLink, SimCarrier};
-use crate::designs::alu::{AluFlags, Driver, Plan, Program, Results, Values, Variable};
+use crate::designs::alu::{
+    AluFlags, Driver, Plan, PlanOptions, Program, Results, Values, Variable,
+};
 use crate::designs::memory::Timing;
 use crate::dsl::elaborate;
 use crate::sim::{Engine, SimOptions};
@@ -88,7 +90,9 @@ impl Run {
     }
 
     fn compile(&self) -> Result<(Program, Values)> {
-        let plan = self.subject.plan(&self.subject.sizes())?;
+        let options = self.subject.flags.options()?;
+        // A quick first plan says what the parameters are, and so how to read the arrays.
+        let plan = self.subject.plan(&PlanOptions::default(), &self.subject.sizes())?;
         // Here no size is assumed.
         let arguments = &self.subject.arguments;
         plan.sizes().keys().try_for_each(|name| arguments.scalar(name, Element::I32).map(drop))?;
@@ -101,7 +105,7 @@ impl Run {
                 values.insert(variable.name.clone(), words);
             }
         }
-        let program = self.program(&self.subject.plan(&sizes)?)?;
+        let program = self.program(&self.subject.plan(&options, &sizes)?)?;
         let values = self.add_values(&program, values)?;
         Ok((program, values))
     }

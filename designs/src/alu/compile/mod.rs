@@ -114,7 +114,9 @@ impl Compiler<'_> {
         let tree = |width| {
             let unrolled = unroll::by(width, body)?;
             let main = self.pipelined(&unrolled.body, depths, around, private)?;
-            Some(Code::from_iter([main, self.straight(&unrolled.rest, depths, private)]))
+            // The rest may store a word that only `main` loads, when the loop next runs.
+            let rest = self.straight(&unrolled.rest, depths, &FxHashSet::default());
+            Some(Code::from_iter([main, rest]))
         };
         let is_reduction = Graph::of(body, Some(around), private).is_reduction();
         let trees = TREE_WIDTHS.into_iter().filter(|_| is_reduction).filter_map(tree);

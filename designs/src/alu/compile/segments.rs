@@ -51,17 +51,18 @@ impl<'a> Segments<'a> {
             None => compiler.as_written(&statements, 0),
         };
         let alone = |task: &Task| {
-            let split = task.body.iter().map(|node| compiler.after_fission(node, &[])).collect();
+            let parted = task.body.iter().map(|node| compiler.after_fission(node, &[])).collect();
             let statements = compiler.statements(task.statements.iter().copied());
             let is_nest = statements.iter().any(|statement| statement.nest.len() > 1);
             let written = is_nest.then(|| compiler.as_written(&statements, 0));
-            Code::fastest([split].into_iter().chain(written))
+            Code::fastest([parted].into_iter().chain(written))
         };
-        let split = tasks().filter_map(alone).collect();
-        Code::fastest([fused, split]).expect("there are two")
+        let one_by_one = tasks().filter_map(alone).collect();
+        Code::fastest([fused, one_by_one]).expect("there are two")
     }
 
     /// The source of some transformed statements, if that is all of its loops and `pool` can run it.
+    /// Their numbers tell, since the pieces of a statement are all in one task.
     fn whole_loops(self, statements: &[Statement], pool: Pool) -> Option<&'a [Statement]> {
         let all = &self.source.statements;
         let indices = BTreeSet::from_iter(statements.iter().map(|statement| statement.number - 1));

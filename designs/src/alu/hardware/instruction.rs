@@ -237,7 +237,7 @@ impl Instruction {
         Self::words(fabric).div_ceil(ROW_WORDS).next_power_of_two()
     }
 
-    /// The address of one of its words, from that of its first.
+    /// The address of a word of the program, counting the padding.
     pub(crate) fn address_of(word: usize) -> usize {
         word / ROW_WORDS * ROW_STRIDE + word % ROW_WORDS
     }

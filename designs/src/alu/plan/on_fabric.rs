@@ -11,6 +11,9 @@ use crate::alu::compile::{Readers, Segments};
 use crate::alu::pool::Pool;
 use crate::alu::{Configuration, Fabric, Operator};
 
+/// How many cells more or fewer than their share of the work the multipliers are tried with.
+const LEEWAY: f64 = 2.0;
+
 /// Remembers what has been compiled, since most is asked for again.
 pub(crate) struct Stopwatch {
     readers: [Readers; 2],
@@ -54,7 +57,17 @@ fn operators(problem: &Problem, tasks: &[usize]) -> Configuration {
     widths.fold(Configuration::default(), Configuration::union).at_most(1)
 }
 
-/// Of the ways to share the cells out that fit the space, the fastest for some tasks.
+/// Of all the operations that need no divider.
+fn share_of_products(problem: &Problem, tasks: &[usize]) -> f64 {
+    let count = |operator: Operator| -> f64 {
+        let runs = tasks.iter().flat_map(|&task| &problem.works[task].runs[operator as usize]);
+        runs.map(|run| run.count * run.trips as f64).sum()
+    };
+    let products = count(Operator::Multiply);
+    products / (products + count(Operator::Add) + count(Operator::Subtract)).max(1.0)
+}
+
+/// Of the likely ways to share the cells out that fit the space, the fastest for some tasks.
 pub(crate) fn fastest(problem: &Problem, tasks: &[usize]) -> Option<Choice> {
     let fabric = problem.options.costs.fabric()?;
     let least = operators(problem, tasks);
@@ -62,7 +75,10 @@ pub(crate) fn fastest(problem: &Problem, tasks: &[usize]) -> Option<Choice> {
     let counts = |operator, most: u32| least[operator]..=least[operator] * most.max(1);
     let mut choices = Vec::new();
     for dividers in counts(Operator::Divide, fabric.dividers() as u32) {
-        for multipliers in counts(Operator::Multiply, cells.saturating_sub(dividers + 1)) {
+        let free = cells.saturating_sub(dividers);
+        let share = share_of_products(problem, tasks) * f64::from(free);
+        let is_likely = |&count: &u32| count <= 1 || (f64::from(count) - share).abs() <= LEEWAY;
+        for multipliers in counts(Operator::Multiply, free.saturating_sub(1)).filter(is_likely) {
             let fixed =
                 least.with(Operator::Divide, dividers).with(Operator::Multiply, multipliers);
             if problem.fits(fixed) {

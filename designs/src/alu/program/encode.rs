@@ -115,17 +115,7 @@ fn function(word: &mut Word, cell: usize, opcode: Opcode) -> Result {
         // Their cell's role says what they are.
         Multiply | Divide | DivideUnsigned | Remainder | RemainderUnsigned => Kind::Sum,
     };
-    let is_unsigned = matches!(
-        opcode,
-        DivideUnsigned
-            | RemainderUnsigned
-            | ShiftRightUnsigned
-            | LessUnsigned
-            | AtLeastUnsigned
-            | MinUnsigned
-            | MaxUnsigned
-            | Subscript
-    );
+    let is_unsigned = opcode.is_unsigned() || opcode == Subscript;
     let is_opposite = matches!(
         opcode,
         Subtract

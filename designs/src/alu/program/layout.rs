@@ -120,7 +120,7 @@ fn span(statement: &Statement, access: Access) -> Option<(i64, i64)> {
 fn reach(variables: &mut [Variable], function: &Function, statement: &Statement) -> Result<()> {
     variables[statement.target.variable].is_written = true;
     for access in statement.accesses() {
-        let Some((low, high)) = span(statement, access) else { break };
+        let Some((low, high)) = span(statement, access) else { return Ok(()) };
         let variable = &mut variables[access.variable];
         let declared = function.variables[access.variable].length.unwrap_or(i64::MAX);
         if low < 0 || high >= declared {

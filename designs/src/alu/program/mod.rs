@@ -84,7 +84,7 @@ impl Program {
 
     /// How many instructions it has.
     pub fn instructions(&self) -> usize {
-        self.rows().len() / Instruction::rows(self.fabric())
+        self.image.instructions.len() / Instruction::rows(self.fabric())
     }
 
     /// The words of memory that it uses.
@@ -97,8 +97,13 @@ impl Program {
         self.image.in_dram
     }
 
-    pub(super) fn rows(&self) -> &[Row] {
-        &self.image.instructions
+    /// The words of its instructions, without their padding, and the address of each.
+    pub(super) fn words(&self) -> impl Iterator<Item = (u64, u32)> {
+        let all = self.image.instructions.as_flattened().iter().enumerate();
+        let padded = Instruction::rows(self.fabric()) * ROW_WORDS;
+        let used = Instruction::words(self.fabric());
+        let kept = all.filter(move |(index, _)| index % padded < used);
+        kept.map(|(index, &word)| (Instruction::address_of(index) as u64, word))
     }
 
     pub(super) fn source(&self) -> Option<&Function> {

@@ -55,7 +55,6 @@ pub(super) fn make_conditional(graph: &mut Graph) {
 /// Drops the stores to each `private` variable that is no longer loaded.
 pub(super) fn drop_unread(graph: &mut Graph, private: &FxHashSet<usize>) {
     let mut unread = private.clone();
-    // Loads that are dead count too: the rest of an unrolled loop may have a use for theirs.
     for node in &graph.nodes {
         if let Action::Load(place) = node.action {
             unread.remove(&place.variable);

@@ -19,8 +19,11 @@ use windows::Windows;
 
 /// The instructions of one kernel.
 const MOST_INTERVAL: i64 = 1024;
-/// The placements that are tried at each interval.
-const ATTEMPTS: usize = 12;
+/// The placements that are tried at each interval: for a few jobs, and for more.
+const ATTEMPTS: [usize; 2] = [12, 3];
+const FEW_JOBS: usize = 48;
+/// A loop that fits at none of so many intervals lacks registers, which a longer one does not give.
+const INTERVALS_OF_A_LOOP: usize = 12;
 
 /// Instructions that run again and again, each time for a later iteration.
 #[derive(Debug)]
@@ -95,14 +98,16 @@ fn search(jobs: &Jobs, pool: &Pool, rotates: bool) -> Option<(Kernel, Vec<Deposi
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let longer = |&interval: &i64| Some(interval + 1 + interval / 16);
     let intervals = std::iter::successors(Some(jobs.least_interval(pool)), longer);
-    for interval in intervals.take_while(|&interval| interval <= MOST_INTERVAL) {
-        let Some(windows) = Windows::new(jobs, interval) else { continue };
-        for attempt in 0..ATTEMPTS {
+    let possible = intervals
+        .take_while(|&interval| interval <= MOST_INTERVAL)
+        .filter_map(|interval| Windows::new(jobs, interval));
+    for windows in possible.take(if rotates { INTERVALS_OF_A_LOOP } else { usize::MAX }) {
+        for attempt in 0..ATTEMPTS[usize::from(jobs.all.len() > FEW_JOBS)] {
             let random = (attempt > 0).then_some(&mut random);
             let Some(seats) = placement::place(jobs, pool, windows.clone(), random) else {
                 continue;
             };
-            let found = registers::allocate(jobs, &seats, interval as usize, rotates);
+            let found = registers::allocate(jobs, &seats, windows.interval as usize, rotates);
             if let Some(found) = found.filter(|(kernel, _)| kernel.pace.stages <= STAGES) {
                 return Some(found);
             }
