@@ -140,7 +140,7 @@ fn circuit(mhz: f64) -> Result<Job> {
 }
 
 fn filter(mhz: f64) -> Result<Job> {
-    let fabric = alu::Fabric::new(60, 8)?.with_memory(8192, 512)?;
+    let fabric = alu::Fabric::new(40, 4)?.with_memory(8192, 512)?;
     let mut options = alu::PlanOptions::default();
     (options.space, options.costs) = (fabric.units(), alu::Costs::of_fabric(&fabric));
     let sizes = alu::Sizes::from([("n".into(), 1000), ("taps".into(), 16)]);

@@ -30,7 +30,7 @@ const BUILDS: [(&str, &str); 8] = [
     ("locks", "lock-bank --board ulx3s-85f --bus-bits 32"),
     (
         "alu",
-        "alu --space 60 --lanes 8 --memory-words 8192 --board ulx3s-85f --clock-mhz 60 --bus-bits 32",
+        "alu --space 40 --lanes 4 --memory-words 8192 --board ulx3s-85f --clock-mhz 60 --bus-bits 32",
     ),
 ];
 

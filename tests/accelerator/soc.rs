@@ -80,7 +80,7 @@ fn an_alu_loop_runs_with_its_data_in_sdram() {
 #[test]
 #[ignore = "compiles a large model"]
 fn one_alu_runs_two_loops_in_turn_and_one_that_outgrows_its_banks() {
-    let fabric = Fabric::new(60, 8).unwrap().with_memory(8192, 512).unwrap().with_dram(true);
+    let fabric = Fabric::new(40, 4).unwrap().with_memory(8192, 512).unwrap().with_dram(true);
     let mut options = PlanOptions::default();
     (options.space, options.costs) = (fabric.units(), Costs::of_fabric(&fabric));
     let mut link = litex_link(&fabric, "ulx3s-85f");

@@ -61,7 +61,8 @@ impl Pool {
         let idle = Self::new(&self.fabric, Configuration::default());
         let changed =
             self.roles().zip(old.unwrap_or(&idle).roles()).filter(|(new, old)| new != old);
+        // An instruction that configures takes two cycles, of which the first hides some loading.
         let instructions = if old.is_some() { 1.0 } else { 2.0 };
-        instructions + (changed.count() as f64 * cell_cycles - meanwhile).max(0.0)
+        2.0 * instructions + (changed.count() as f64 * cell_cycles - meanwhile - 1.0).max(0.0)
     }
 }

@@ -101,7 +101,8 @@ impl Code {
             return Self::default();
         }
         let blocks = |last| vec![Block::Loop { depth, last, body: body.blocks }];
-        let mut code = Self::counted(within, pool, depth, blocks, |trips| 1.0 + trips as f64);
+        // A cycle starts it and one ends each iteration, and each jump back takes another.
+        let mut code = Self::counted(within, pool, depth, blocks, |trips| 2.0 * trips as f64);
         code.cycles += body.cycles;
         code
     }
@@ -124,7 +125,8 @@ impl Code {
                 let limit = schedule::once(&Graph::of_limit(within.statement, trips), pool);
                 let mut code = Self::once(within, limit.expect("a limit is a few steps"));
                 code.blocks.push(Block::UnlessEmpty(blocks(Last::Computed)));
-                code.cycles += tally.values().sum::<f64>() + cycles;
+                let jumps = tally.get(&0).unwrap_or(&0.0);
+                code.cycles += tally.values().sum::<f64>() + jumps + cycles;
                 code
             }
         }

@@ -58,7 +58,7 @@ impl Design for Sequencer<'_> {
     type Io = SequencerIo;
 
     fn about(&self) -> String {
-        "Takes an instruction a cycle, and jumps with none lost.".to_owned()
+        "Takes an instruction a cycle, and repeats a kernel with none lost.".to_owned()
     }
 
     fn io(&self) -> SequencerIo {
@@ -82,14 +82,17 @@ impl Design for Sequencer<'_> {
     fn build(&self, m: &Module, io: SequencerIo) {
         let mode = m.state(Mode::Idle);
         let is_running = mode.is(Mode::Running);
+        // Only a kernel's repeats are decided in the cycle of the fetch, which sets the clock.
+        let is_paused = m.reg(bit()).reset(0);
+        let is_live = is_running & !is_paused;
         let fetches = io.advances & !mode.is(Mode::Idle);
         let upcoming = m.wire(upto(u64::from(self.fabric.addressable_instructions()) - 1));
         let at = m.delay(upcoming).enable(fetches);
         let (header, instruction) = self.fetch(m, &io, upcoming, at, fetches);
-        let takes = |control| is_running & io.advances & header.control.is(control);
+        let takes = |control| is_live & io.advances & header.control.is(control);
         let beat = m.wire(Beat::shape());
         beat.advances.drive(io.advances);
-        beat.is_running.drive(is_running);
+        beat.is_running.drive(is_live);
         io.instruction.drive(&instruction);
         io.beat.drive((0..ISSUE_LAG).fold(beat, |earlier, _| earlier.delayed(m)));
 
@@ -105,21 +108,28 @@ impl Design for Sequencer<'_> {
 
         let roles = m.instance(&Roles { fabric: self.fabric });
         let upcoming_roles = cat([operands.factor, operands.offset]);
-        roles.upcoming.drive(io.roles.unpack(upcoming_roles.truncate(io.roles.total_width())));
+        let upcoming_roles = upcoming_roles.truncate(io.roles.total_width());
+        roles.upcoming.drive(io.roles.unpack(m.delay(upcoming_roles).enable(is_live)));
         roles.clears.drive(mode.is(Mode::Idle));
-        roles.switches.drive(takes(Control::Configure) & roles.is_loaded);
+        let is_switching = m.reg(bit()).reset(0);
+        let waits = takes(Control::Configure) | is_switching & !roles.is_loaded;
+        is_switching.next(waits & is_running);
+        roles.switches.drive(is_switching & roles.is_loaded);
         io.roles
             .drive((0..ISSUE_LAG).fold(roles.active.clone(), |earlier, _| beat.next(m, earlier)));
 
         let following = at + 1;
         let head = m.delay(following).enable(starts);
-        let is = |control| header.control.is(control);
-        let jumps = is(Control::Next) & has_more | is(Control::Skip) & computed.msb();
-        m.when(!is_running, || upcoming.drive(0))
-            .elsewhen(is(Control::Repeat) & !is_last_pass, || upcoming.drive(head))
-            .elsewhen(jumps, || upcoming.drive(operands.factor.truncate(at.width())))
-            .elsewhen(is(Control::Configure) & !roles.is_loaded, || upcoming.drive(at))
-            .otherwise(|| upcoming.drive(following));
+        let jumps = takes(Control::Next) & has_more | takes(Control::Skip) & computed.msb();
+        let resuming = m.reg(at);
+        m.when(mode.is(Mode::Idle), || resuming.next(0)).elsewhen(is_live, || {
+            let target = operands.factor.truncate(at.width());
+            resuming.next(header.control.is(Control::Configure).mux::<Sig>(following, target));
+        });
+        // A pause lasts until the instruction that it resumes at has been fetched.
+        is_paused.next(jumps | waits & is_running | is_paused & !io.advances);
+        let repeats = is_live & header.control.is(Control::Repeat) & !is_last_pass;
+        upcoming.drive(repeats.mux::<Sig>(head, is_live.mux::<Sig>(following, resuming)));
 
         let halts = takes(Control::Halt);
         let outcome = m.reg(Outcome::shape());
