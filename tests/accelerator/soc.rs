@@ -36,9 +36,10 @@ fn streams_pass_through_ddr3_that_is_wider_than_the_bus() {
 
 #[test]
 #[ignore = "compiles a large model"]
-fn an_alu_loop_runs_with_its_data_in_sdram() {
+fn an_alu_loop_runs_and_then_another_on_the_fabric_that_is_routed() {
     const FIR: &str = "tests/fixtures/loops/fir.c";
-    let run = format!("alu run {FIR} --space 20 --lanes 2 --arg n=200 --arg taps=2 --arg h=1,2");
+    let hardware = "--space 40 --lanes 4 --memory-words 8192";
+    let run = format!("alu run {FIR} {hardware} --arg n=200 --arg taps=2 --arg h=1,2");
     let x = Vec::from_iter(0..201);
     let list = Vec::from_iter(x.iter().map(i32::to_string)).join(",");
     let folder = tempfile::tempdir().unwrap();
@@ -57,7 +58,7 @@ fn an_alu_loop_runs_with_its_data_in_sdram() {
     let y = Vec::from_iter((0..200).map(|i| 3 * i + 1));
     assert!(std::fs::read_to_string(dump).unwrap().lines().eq(y.iter().map(i32::to_string)));
 
-    let fabric = Fabric::new(20, 2).unwrap();
+    let fabric = Fabric::new(40, 4).unwrap().with_memory(8192, 512).unwrap();
     let mut options = PlanOptions::default();
     (options.space, options.costs) = (fabric.units(), Costs::of_fabric(&fabric));
     let sizes = Sizes::from([("n".into(), 200), ("taps".into(), 2)]);
@@ -75,36 +76,35 @@ fn an_alu_loop_runs_with_its_data_in_sdram() {
         litex.cycles(),
         modelled.cycles()
     );
+
+    let program = options
+        .plan("tests/fixtures/loops/dot.c", &Sizes::new())
+        .unwrap()
+        .compile(&fabric)
+        .unwrap();
+    let values = Values::from([("x".into(), (1..=100).collect()), ("z".into(), vec![2; 100])]);
+    let results = Driver::over(&fabric, &mut litex).run(&program, &values).unwrap();
+    assert_eq!((results.result, results.cycles), (Some(100 * 101), program.predicted_cycles()));
 }
 
 #[test]
 #[ignore = "compiles a large model"]
-fn one_alu_runs_two_loops_in_turn_and_one_that_outgrows_its_banks() {
+fn an_alu_loop_that_outgrows_the_banks_runs_from_sdram() {
     let fabric = Fabric::new(40, 4).unwrap().with_memory(8192, 512).unwrap().with_dram(true);
     let mut options = PlanOptions::default();
     (options.space, options.costs) = (fabric.units(), Costs::of_fabric(&fabric));
     let mut link = litex_link(&fabric, "ulx3s-85f");
     let mut driver = Driver::over(&fabric, &mut link);
-    let mut run = |name: &str, n: i32, arrays: [(&str, Vec<i32>); 2]| {
-        let path = format!("tests/fixtures/loops/{name}.c");
-        let plan = options.plan(path, &Sizes::from([("n".into(), n)])).unwrap();
-        let program = plan.compile(&fabric).unwrap();
-        let values = Values::from(arrays.map(|(name, elements)| (name.to_owned(), elements)));
-        let results = driver.run(&program, &values).unwrap();
-        assert_eq!(results.cycles == program.predicted_cycles(), !program.is_in_dram());
-        println!(
-            "{name} of {n}: {} cycles, of which {} compute",
-            results.cycles,
-            program.predicted_cycles()
-        );
-        results
-    };
-    let dot = run("dot", 100, [("x", (1..=100).collect()), ("z", vec![2; 100])]);
-    assert_eq!(dot.result, Some(100 * 101));
+    let plan = options.plan("tests/fixtures/loops/histogram.c", &Sizes::new()).unwrap();
+    let program = plan.compile(&fabric).unwrap();
     for n in [512, 8192] {
         let samples = (0..n).map(|index| index * 7 % 256).collect();
-        let counted = run("histogram", n, [("samples", samples), ("counts", vec![0; 256])]);
-        assert_eq!(counted.values["counts"], [n / 256; 256]);
+        let values = [("n", vec![n]), ("samples", samples), ("counts", vec![0; 256])];
+        let values = Values::from(values.map(|(name, elements)| (name.to_owned(), elements)));
+        let program = program.for_arguments(&values).unwrap();
+        let results = driver.run(&program, &values).unwrap();
+        assert_eq!(results.values["counts"], [n / 256; 256]);
+        assert_eq!(results.cycles > program.predicted_cycles(), n == 8192);
     }
 }
 
