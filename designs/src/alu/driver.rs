@@ -94,8 +94,7 @@ impl<'a, L: Link> Driver<'a, L> {
         self.load_instructions(program)?;
         self.load_variables(program, &values)?;
         let outcome = self.execute(program)?;
-        let parameters = program.variables().iter().filter(|variable| variable.is_parameter);
-        for variable in parameters.filter(|parameter| parameter.is_written) {
+        for variable in program.parameters().filter(|parameter| parameter.is_written) {
             let found = self.read(program, variable)?;
             values.entry(variable.name.clone()).or_default().splice(..found.len(), found);
         }

@@ -37,10 +37,6 @@ pub(crate) struct Run {
     link: LinkFlags,
 }
 
-fn parameters(program: &Program) -> impl Iterator<Item = &Variable> {
-    program.variables().iter().filter(|variable| variable.is_parameter)
-}
-
 impl Run {
     pub(crate) fn run(&self, output: Output) -> Result<()> {
         self.waves.check()?;
@@ -59,7 +55,7 @@ impl Run {
             (self.simulate(&program, &values, engine)?, engine.to_string())
         };
         self.subject.arguments.dump(|name| {
-            let parameter = parameters(&program).find(|parameter| parameter.name == name);
+            let parameter = program.parameters().find(|parameter| parameter.name == name);
             let element = parameter.map_or(Element::I32, |parameter| parameter.element);
             let bits = results.values[name].iter().map(|&value| u64::from(value as u32));
             Ok(Numbers::from_bits(element, bits))
@@ -83,7 +79,7 @@ impl Run {
             ));
         }
         let program = Program::read(&self.subject.file)?;
-        let names = Vec::from_iter(parameters(&program).map(|parameter| &parameter.name[..]));
+        let names = Vec::from_iter(program.parameters().map(|parameter| &parameter.name[..]));
         self.subject.arguments.check(&[], &names)?;
         let values = self.add_values(&program, Values::new())?;
         Ok((program, values))
@@ -121,7 +117,7 @@ impl Run {
 
     /// A parameter that the function never uses needs no value, and nor does a size.
     fn add_values(&self, program: &Program, mut values: Values) -> Result<Values> {
-        for Variable { name, is_array, length, element, .. } in parameters(program) {
+        for Variable { name, is_array, length, element, .. } in program.parameters() {
             let is_used = *length > 0 && !program.sizes().contains_key(name);
             let is_wanted = is_used || self.subject.arguments.names(name);
             if is_wanted && !values.contains_key(name) {

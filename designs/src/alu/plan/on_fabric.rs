@@ -1,8 +1,7 @@
 //! Planning with a fabric's costs: a time is that of the compiled code.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
-use gatesmith_frontend::loops::Function;
 use rustc_hash::FxHashMap;
 
 use super::allocation::Choice;
@@ -15,16 +14,13 @@ use crate::alu::{Configuration, Fabric, Operator};
 const LEEWAY: f64 = 2.0;
 
 /// Remembers what has been compiled, since most is asked for again.
+#[derive(Default)]
 pub(crate) struct Stopwatch {
-    readers: [Readers; 2],
+    readers: OnceCell<[Readers; 2]>,
     known: RefCell<FxHashMap<(Vec<usize>, Pool), f64>>,
 }
 
 impl Stopwatch {
-    pub(crate) fn new(source: &Function, transformed: &Function) -> Self {
-        Self { readers: [source, transformed].map(Readers::of), known: RefCell::default() }
-    }
-
     /// Infinite if an operator is missing.
     pub(crate) fn cycles(
         &self,
@@ -39,8 +35,8 @@ impl Stopwatch {
             return f64::INFINITY;
         }
         let Problem { source, function: transformed, .. } = problem;
-        let segments =
-            Segments { source, transformed, tasks: problem.tasks, readers: &self.readers };
+        let readers = self.readers.get_or_init(|| [*source, transformed].map(Readers::of));
+        let segments = Segments { source, transformed, tasks: problem.tasks, readers };
         let mut known = self.known.borrow_mut();
         let mut total = 0.0;
         for segment in segments.of(tasks) {
@@ -73,10 +69,11 @@ pub(crate) fn fastest(problem: &Problem, tasks: &[usize]) -> Option<Choice> {
     let least = operators(problem, tasks);
     let cells = fabric.cells() as u32;
     let counts = |operator, most: u32| least[operator]..=least[operator] * most.max(1);
+    let products = share_of_products(problem, tasks);
     let mut choices = Vec::new();
     for dividers in counts(Operator::Divide, fabric.dividers() as u32) {
         let free = cells.saturating_sub(dividers);
-        let share = share_of_products(problem, tasks) * f64::from(free);
+        let share = products * f64::from(free);
         let is_likely = |&count: &u32| count <= 1 || (f64::from(count) - share).abs() <= LEEWAY;
         for multipliers in counts(Operator::Multiply, free.saturating_sub(1)).filter(is_likely) {
             let fixed =

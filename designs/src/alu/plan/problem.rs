@@ -45,7 +45,7 @@ impl<'a> Problem<'a> {
         function: Function,
     ) -> Self {
         let works = tasks.iter().map(|task| Work::of(&task.body, &function.statements)).collect();
-        let stopwatch = Stopwatch::new(source, &function);
+        let stopwatch = Stopwatch::default();
         Self { options, tasks, source, function, works, notes: Vec::new(), stopwatch }
     }
 

@@ -7,7 +7,9 @@ use crate::alu::error::Result;
 use crate::alu::{AluError, Sizes, Values};
 
 impl Program {
-    fn parameters(&self) -> impl Iterator<Item = &Variable> {
+    /// The variables whose values the caller gives.
+    #[doc(hidden)]
+    pub fn parameters(&self) -> impl Iterator<Item = &Variable> {
         self.variables().iter().filter(|variable| variable.is_parameter)
     }
 

@@ -68,8 +68,11 @@ impl Encoder<'_> {
                 word.set(|it| it.store.is_conditional, operation.is_conditional)?;
                 self.address(word, operation, place, stage)
             }
-            // A copy is a sum with zero, which is what the fields say as they are.
-            _ => Ok(()),
+            // A copy is a sum with zero, as the fields say already, and a limit has only its inlet.
+            (Action::Copy | Action::Limit, _) => Ok(()),
+            (Action::Compute(_) | Action::Carried { .. }, _) => {
+                unreachable!("{:?} cannot run on {unit:?}", operation.action)
+            }
         }
     }
 
@@ -85,7 +88,8 @@ impl Encoder<'_> {
         let source = match capture.source {
             Unit::Cell(cell) => cell,
             Unit::Load(port) => self.fabric.cells() + port,
-            _ => self.fabric.sources() - 1,
+            Unit::Stepper => self.fabric.sources() - 1,
+            Unit::Store | Unit::Limit => unreachable!("{:?} has no result", capture.source),
         };
         word.set(|it| inlet(it, capture.inlet).source, source as u64 + 1)?;
         word.set(|it| inlet(it, capture.inlet).written, capture.register as u64)

@@ -174,14 +174,13 @@ impl Reader {
         } else if trips != 1.into() {
             return None;
         }
-        let word = |index| Access { index, ..Access::scalar(0) };
+        let word = |index| Access::affine(0, index);
         let operand = |value, side: usize| match instruction.is_known[side] {
             true => Operand::Known(value),
             false => Operand::Load(word(value)),
         };
         let operands = [operand(left, 0), operand(right, 1)];
-        let operation =
-            |&operator: &Operator| Operation { opcode: operator.into(), operands, condition: None };
+        let operation = |&operator: &Operator| Operation::new(operator.into(), operands);
         let operations = Vec::from_iter(Operator::ALL.get(instruction.select).map(operation));
         let value = if operations.is_empty() { operands[0] } else { Operand::Result(0) };
         let statement =
