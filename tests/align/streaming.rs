@@ -37,20 +37,20 @@ fn it_stops_when_its_reader_has_seen_enough() {
 
 #[test]
 fn more_rows_take_no_more_memory() {
-    const STRETCH: usize = 100_000;
-    let files = Files::new(records(250), records(1_000));
+    let files = Files::new(records(1_010), records(1_000));
     let mut process = start(&files, "--format=table");
     let mut rows = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
     // It waits while its pipe is full, so it is still there to be measured.
-    let mut peak_after_more_rows = || {
-        assert_eq!(rows.by_ref().take(STRETCH).count(), STRETCH);
+    let mut peak_after_more_rows = |count| {
+        assert_eq!(rows.by_ref().take(count).count(), count);
         peak_kilobytes(&process)
     };
-    let earlier = peak_after_more_rows();
-    let later = peak_after_more_rows();
-    assert!(rows.last().unwrap().starts_with("r249 ") && process.wait().unwrap().success());
-    let at_a_million = earlier + 9 * (later - earlier);
-    assert!(at_a_million < 100_000, "{earlier} kB, then {later}");
+    let earlier = peak_after_more_rows(100_000);
+    let at_a_million = peak_after_more_rows(900_000);
+    assert!(rows.last().unwrap().starts_with("r1009 ") && process.wait().unwrap().success());
+    assert!(at_a_million < 100_000, "{at_a_million} kB");
+    // The heap grows in a few steps of its own, which are far less than 16 bytes a row.
+    assert!(at_a_million < earlier + 14_400, "{earlier} kB, then {at_a_million}");
 }
 
 #[test]

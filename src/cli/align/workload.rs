@@ -14,6 +14,8 @@ use crate::{Error, Result};
 /// An array drains between batches, so they are long; their words are in memory, so not too long.
 /// A batch has about as many letters of queries at most.
 pub(super) const BATCH_CYCLES: u64 = 1 << 18;
+/// For each array. However few cycles a pair takes, it takes some 600 bytes of the host's memory.
+const BATCH_PAIRS: usize = 1 << 12;
 
 /// The better strand of a query against a target.
 pub(crate) struct Pair<'t> {
@@ -77,6 +79,7 @@ impl Workload {
     ) -> Result<()> {
         progress.start(self.cycles(aligner));
         let most_cycles = BATCH_CYCLES * u64::from(machine.arrays());
+        let most_pairs = BATCH_PAIRS * machine.arrays() as usize;
         let mut run = |batch: Batch<'t>| batch.run(self.strands, machine, detail, progress, each);
         let mut batch = Batch::default();
         for packed in self.queries.packed() {
@@ -85,7 +88,8 @@ impl Workload {
             batch.queries.push(packed.clone());
             batch.letters += length as u64;
             for (number, target) in self.targets.records().enumerate() {
-                if batch.cycles.max(batch.letters) >= most_cycles {
+                if batch.cycles.max(batch.letters) >= most_cycles || batch.pairs.len() == most_pairs
+                {
                     let next = Batch { queries: vec![packed.clone()], ..Batch::default() };
                     if run(std::mem::replace(&mut batch, next))?.is_break() {
                         return Ok(());
