@@ -17,6 +17,7 @@ use gatesmith_synth::Family;
 use crate::pace::Pace;
 use cuts::{Cuts, Pieces};
 pub use float::compare_floats;
+pub(crate) use integer::subtract_if_fits;
 pub(crate) use parts::leading_zeros;
 
 /// What an [`Operator`] computes from `a`, or from `a` and `b`.

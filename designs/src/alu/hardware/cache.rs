@@ -1,12 +1,13 @@
 //! The banks as a direct-mapped cache of DRAM.
 //!
-//! A load that misses stops the whole fabric until its line has come, so the schedule holds and
-//! the compiler need not know. Stores go through to DRAM, and into the banks if their line is there.
+//! A load that misses stops the whole fabric until its words have come, so the schedule holds
+//! and the compiler need not know. Stores go through to DRAM, and into the banks if their line is there.
 
 use gatesmith_dsl::prelude::*;
 
 use super::banks::{Access, BanksIo, Store, bank};
-use super::dram::{Dram, DramIo, LINE_WORDS};
+use super::dram::{Dram, DramIo};
+use super::read_ahead::LINE_WORDS;
 use crate::alu::Fabric;
 use crate::memory::Axi;
 
@@ -52,7 +53,7 @@ struct Lookup {
 pub(crate) fn cache(m: &Module, fabric: &Fabric, io: &BanksIo, memory: Axi) {
     let phase = m.state(Phase::Flowing);
     let advances = m.reg(bit()).reset(1);
-    let dram = m.instance(&Dram);
+    let dram = m.instance(&Dram { block_words: fabric.block_words() });
     memory.drive(dram.memory);
     let emptying = empty(m, fabric, io.forgets, dram.arriving.access);
     let tagging = emptying.is_valid.mux(emptying, dram.arriving.access);
@@ -96,7 +97,7 @@ pub(crate) fn cache(m: &Module, fabric: &Fabric, io: &BanksIo, memory: Axi) {
     let earlier = |later: Access, first: Access| first.is_valid.mux(first, later);
     let first = wanted.into_iter().rev().reduce(earlier).expect("there are read ports");
     let chooses = phase.is(Phase::Choosing) & dram.has_sent_all;
-    dram.fetch.drive(Access { is_valid: chooses & first.is_valid, ..first });
+    dram.miss.drive(Access { is_valid: chooses & first.is_valid, ..first });
     m.each_state(phase, |now| match now {
         Phase::Flowing => m.on(misses.pack().any() | dram.is_crowded, || {
             advances.next(0);

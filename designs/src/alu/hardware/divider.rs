@@ -4,6 +4,7 @@ use gatesmith_dsl::prelude::*;
 
 use super::instruction::{Function, WORD_BITS};
 use super::network::{Beat, Source};
+use crate::arith::subtract_if_fits;
 
 const STEPS_IN_A_STAGE: u32 = 2;
 /// From its operands to its result: a stage for the magnitudes, and those of the steps.
@@ -81,11 +82,12 @@ impl Design for Divider {
 fn step(division: Division) -> Division {
     let brought_down = cat([division.rest, division.digits.msb()]);
     let width = brought_down.width();
-    let difference = brought_down.widening_sub(division.divisor.truncate(width));
-    let fits = !difference.is_negative() & !division.divisor.bits(width..).any();
+    // One bit stands for all of the divisor that is wider than that.
+    let divisor = cat([division.divisor.bits(width..).any(), division.divisor.truncate(width)]);
+    let (fits, rest) = subtract_if_fits(brought_down.extend(width + 1), divisor);
     Division {
         digits: cat([division.digits.truncate(WORD_BITS - 1), fits]),
-        rest: fits.mux(difference.as_unsigned().truncate(width), brought_down),
+        rest: rest.truncate(width),
         ..division
     }
 }

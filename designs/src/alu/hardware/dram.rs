@@ -1,14 +1,14 @@
-//! The cache's traffic with DRAM: lines in, and single words out.
+//! The cache's traffic with DRAM: bursts in, and single words out.
 
 use gatesmith_dsl::prelude::*;
 
 use super::banks::{Access, Store};
 use super::instruction::WORD_BITS;
 use super::ports::Command;
+use super::read_ahead::read_ahead;
 use crate::memory::{Axi, AxiManager, PortShape, Request, Tailoring};
 use crate::stream::StreamExt;
 
-pub(crate) const LINE_WORDS: u32 = 32;
 pub(crate) const DRAM_ADDRESS_BITS: u32 = 32;
 const QUEUED_STORES: u64 = 16;
 /// More than the stores that still come once the queue is called crowded.
@@ -21,8 +21,8 @@ pub(crate) struct DramIo {
     pub store: Store,
     /// Asks for the line of an address, once all stores are sent.
     #[input]
-    pub fetch: Access,
-    /// Each word of that line.
+    pub miss: Access,
+    /// Each word of that line, and of any that are read ahead.
     pub arriving: Store,
     pub is_last_word: Sig,
     pub is_crowded: Sig,
@@ -32,13 +32,27 @@ pub(crate) struct DramIo {
     pub memory: Axi,
 }
 
-pub(crate) struct Dram;
+/// A store of `word`, or a fetch.
+#[derive(Bundle, Clone, Copy)]
+struct Errand {
+    is_store: Sig,
+    address: Sig,
+    word: Sig,
+    len: Sig,
+}
+
+pub(crate) struct Dram {
+    pub block_words: u32,
+}
 
 impl Design for Dram {
     type Io = DramIo;
 
     fn about(&self) -> String {
-        format!("Reads lines of {LINE_WORDS} words, and writes single ones, in order.")
+        format!(
+            "Reads up to {} words at a time, and writes single ones, in order.",
+            self.block_words
+        )
     }
 
     fn io(&self) -> DramIo {
@@ -47,7 +61,7 @@ impl Design for Dram {
         let store = Store { access, word: bits(WORD_BITS) };
         DramIo {
             store,
-            fetch: access,
+            miss: access,
             arriving: store,
             is_last_word: bit(),
             is_crowded: bit(),
@@ -59,18 +73,27 @@ impl Design for Dram {
 
     #[named]
     fn build(&self, m: &Module, io: DramIo) {
-        let shape = PortShape::new(DRAM_ADDRESS_BITS, WORD_BITS).with_len_bits(LINE_WORDS.ilog2());
+        let shape =
+            PortShape::new(DRAM_ADDRESS_BITS, WORD_BITS).with_len_bits(self.block_words.ilog2());
         let tailoring = Tailoring { keeps_to_pages: true, is_unordered: false, is_pipelined: true };
         let manager = m.instance(&AxiManager::new(shape).in_flight(UNDER_WAY).tailored(tailoring));
-        io.memory.drive(manager.axi);
+        // The accelerator checks a burst's bounds before it is ready, which takes most of a cycle.
+        let Axi { ar, aw, .. } = manager.axi;
+        io.memory.drive(Axi { ar: ar.skid(), aw: aw.skid(), ..manager.axi });
 
+        let address = m.reg(io.miss.address).reset(0);
+        let fetch = read_ahead(m, self.block_words, io.miss, address);
         let stores = io.store.access.is_valid;
-        let line = cat([io.fetch.address.bits(LINE_WORDS.ilog2()..), lit(0, LINE_WORDS.ilog2())]);
-        let errand = (stores, stores.mux::<Sig>(io.store.access.address, line), io.store.word);
-        let errands = Stream::new(errand, stores | io.fetch.is_valid);
-        let request = |(is_store, address, word): (Sig, Sig, Sig)| -> Request {
+        let errand = Errand {
+            is_store: stores,
+            address: stores.mux(io.store.access.address, fetch.address),
+            word: io.store.word,
+            len: fetch.len,
+        };
+        let errands = Stream::new(errand, stores | fetch.is_valid);
+        let request = |Errand { is_store, address, word, len }| -> Request {
             let bytes = cat([address, lit(0, 2)]).extend(DRAM_ADDRESS_BITS);
-            is_store.mux(shape.write_value(bytes, word), shape.read(bytes, LINE_WORDS - 1))
+            is_store.mux(shape.write_value(bytes, word), shape.read(bytes, len))
         };
         let requests = manager.client.request;
         errands.fifo(m, QUEUED_STORES).map(request).stage().feed(requests);
@@ -85,9 +108,8 @@ impl Design for Dram {
         m.assume("the memory holds every variable", !fails);
         let answers = response.valid & !fails & !has_failed;
 
-        let address = m.reg(line);
         let arrives = m.delay(answers & !response.data.write).reset(0);
-        m.when(io.fetch.is_valid, || address.next(line))
+        m.when(fetch.is_valid, || address.next(fetch.address))
             .elsewhen(arrives, || address.next(address + 1));
         let access = Access { is_valid: arrives, is_cached: lit(1, 1), address };
         io.arriving.drive(Store { access, word: m.delay(response.data.data) });

@@ -9,11 +9,13 @@ mod cell;
 mod counters;
 mod divider;
 mod dram;
+mod fetch;
 pub(super) mod instruction;
 mod multiplier;
 mod network;
 mod plain;
 mod ports;
+mod read_ahead;
 mod roles;
 mod sequencer;
 
@@ -21,9 +23,9 @@ use gatesmith_dsl::prelude::*;
 
 pub(super) use cache::CACHED_STORE_CYCLES;
 pub(super) use divider::DIVIDER_STAGES;
-pub(super) use dram::LINE_WORDS;
 pub use plain::PlainOperator;
 pub use ports::{Command, CommandKind, FabricIo, Outcome};
+pub(super) use read_ahead::LINE_WORDS;
 pub(super) use sequencer::ISSUE_LAG;
 
 use super::Fabric;

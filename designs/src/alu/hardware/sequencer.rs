@@ -1,10 +1,11 @@
-//! The program, and the way through it.
+//! The way through the program.
 
 use gatesmith_dsl::prelude::*;
 use gatesmith_frontend::loops::MOST_DEPTH;
 
 use super::counters::{count_loops, count_passes};
-use super::instruction::{Control, Header, Instruction, ROW_STRIDE, Role, WORD_BITS};
+use super::fetch::fetch;
+use super::instruction::{Control, Header, Instruction, Role, WORD_BITS};
 use super::network::Beat;
 use super::ports::{Command, CommandKind, Outcome};
 use super::roles::Roles;
@@ -81,72 +82,105 @@ impl Design for Sequencer<'_> {
     #[named]
     fn build(&self, m: &Module, io: SequencerIo) {
         let mode = m.state(Mode::Idle);
-        let is_running = mode.is(Mode::Running);
-        // Only a kernel's repeats are decided in the cycle of the fetch, which sets the clock.
         let is_paused = m.reg(bit()).reset(0);
-        let is_live = is_running & !is_paused;
+        let is_live = mode.is(Mode::Running) & !is_paused;
         let fetches = io.advances & !mode.is(Mode::Idle);
         let upcoming = m.wire(upto(u64::from(self.fabric.addressable_instructions()) - 1));
         let at = m.delay(upcoming).enable(fetches);
-        let (header, instruction) = self.fetch(m, &io, upcoming, at, fetches);
-        let takes = |control| is_live & io.advances & header.control.is(control);
+        let (header, instruction) = fetch(m, self.fabric, &io, upcoming, at, fetches);
         let beat = m.wire(Beat::shape());
         beat.advances.drive(io.advances);
         beat.is_running.drive(is_live);
         io.instruction.drive(&instruction);
         io.beat.drive((0..ISSUE_LAG).fold(beat, |earlier, _| earlier.delayed(m)));
 
-        let limits = beat.next_flag(m, beat.next_flag(m, io.beat.grants(instruction.limit_turn)));
+        let step = Step { mode, at, header, beat };
+        let loops = step.follow_loops(m, &io);
+        let (switches, waits) = self.configure(m, &io, step);
+        upcoming.drive(step.successor(m, loops));
+        // A pause lasts until the instruction that it resumes at has been fetched.
+        is_paused.next(loops.jumps | waits | is_paused & !io.advances);
+        io.outcome.data.drive(step.tally(m, switches, io.is_faulty));
+        change_modes(m, &io, mode, step.takes(Control::Halt) | io.is_faulty);
+    }
+}
+
+/// The instruction that the sequencer has reached.
+#[derive(Clone, Copy)]
+struct Step {
+    mode: Enum<Mode>,
+    at: Sig,
+    header: Header,
+    beat: Beat,
+}
+
+/// Where the loops send the sequencer.
+#[derive(Clone, Copy)]
+struct Loops {
+    /// To the kernel's first instruction, at once.
+    repeats: Sig,
+    /// To the header's target, after a pause.
+    jumps: Sig,
+}
+
+impl Step {
+    fn takes(self, control: Control) -> Sig {
+        self.beat.is_running & self.beat.advances & self.header.control.is(control)
+    }
+
+    #[named]
+    fn follow_loops(self, m: &Module, io: &SequencerIo) -> Loops {
+        let Self { header, beat, .. } = self;
+        let is_granted = io.beat.grants(io.instruction.limit_turn);
+        let limits = beat.next_flag(m, beat.next_flag(m, is_granted));
         let computed = m.delay(io.limit).enable(limits);
-        let operands = header.stepper;
-        let last = header.is_computed.mux(computed, operands.offset);
-        let starts = takes(Control::Start);
-        let is_last_pass = count_passes(m, beat, header, last, starts, takes(Control::Repeat));
+        let last = header.is_computed.mux(computed, header.stepper.offset);
+        let starts = self.takes(Control::Start);
+        let is_last_pass = count_passes(m, beat, header, last, starts, self.takes(Control::Repeat));
+        let turns = self.takes(Control::Next);
         let (counters, has_more) =
-            count_loops(m, operands.counter, last, takes(Control::Loop), takes(Control::Next));
+            count_loops(m, header.stepper.counter, last, self.takes(Control::Loop), turns);
         io.counters.drive(counters);
+        Loops {
+            repeats: beat.is_running & header.control.is(Control::Repeat) & !is_last_pass,
+            jumps: turns & has_more | self.takes(Control::Skip) & computed.msb(),
+        }
+    }
 
-        let roles = m.instance(&Roles { fabric: self.fabric });
-        let upcoming_roles = cat([operands.factor, operands.offset]);
-        let upcoming_roles = upcoming_roles.truncate(io.roles.total_width());
-        roles.upcoming.drive(io.roles.unpack(m.delay(upcoming_roles).enable(is_live)));
-        roles.clears.drive(mode.is(Mode::Idle));
-        let is_switching = m.reg(bit()).reset(0);
-        let waits = takes(Control::Configure) | is_switching & !roles.is_loaded;
-        is_switching.next(waits & is_running);
-        roles.switches.drive(is_switching & roles.is_loaded);
-        io.roles
-            .drive((0..ISSUE_LAG).fold(roles.active.clone(), |earlier, _| beat.next(m, earlier)));
-
+    /// The instruction to fetch. Only a kernel's repeats are decided in the cycle of the fetch,
+    /// which sets the clock.
+    #[named]
+    fn successor(self, m: &Module, loops: Loops) -> Sig {
+        let Self { mode, at, header, beat } = self;
         let following = at + 1;
-        let head = m.delay(following).enable(starts);
-        let jumps = takes(Control::Next) & has_more | takes(Control::Skip) & computed.msb();
+        let head = m.delay(following).enable(self.takes(Control::Start));
         let resuming = m.reg(at);
-        m.when(mode.is(Mode::Idle), || resuming.next(0)).elsewhen(is_live, || {
-            let target = operands.factor.truncate(at.width());
+        m.when(mode.is(Mode::Idle), || resuming.next(0)).elsewhen(beat.is_running, || {
+            let target = header.stepper.factor.truncate(at.width());
             resuming.next(header.control.is(Control::Configure).mux::<Sig>(following, target));
         });
-        // A pause lasts until the instruction that it resumes at has been fetched.
-        is_paused.next(jumps | waits & is_running | is_paused & !io.advances);
-        let repeats = is_live & header.control.is(Control::Repeat) & !is_last_pass;
-        upcoming.drive(repeats.mux::<Sig>(head, is_live.mux::<Sig>(following, resuming)));
+        loops.repeats.mux(head, beat.is_running.mux::<Sig>(following, resuming))
+    }
 
-        let halts = takes(Control::Halt);
+    /// What the host will hear of the run.
+    #[named]
+    fn tally(self, m: &Module, switches: Sig, is_faulty: Sig) -> Outcome {
+        let Self { mode, at, beat, .. } = self;
         let outcome = m.reg(Outcome::shape());
         let has_computed = m.reg(bit());
-        let cycle = m.delay(is_running & !halts).reset(0);
+        let cycle = m.delay(mode.is(Mode::Running) & !self.takes(Control::Halt)).reset(0);
         m.when(cycle, || outcome.cycles.next(outcome.cycles + 1));
-        m.when(starts, || has_computed.next(true)).elsewhen(roles.switches & has_computed, || {
+        m.when(self.takes(Control::Start), || has_computed.next(true));
+        m.when(switches & has_computed, || {
             outcome.reconfigurations.next(outcome.reconfigurations + 1);
         });
         let culprit = (0..ISSUE_LAG + FAULT_CYCLES).fold(at, |later, _| beat.next(m, later));
-        m.when(io.is_faulty & !outcome.divided_by_zero, || {
+        m.when(is_faulty & !outcome.divided_by_zero, || {
             outcome.instruction.next(culprit.extend(outcome.instruction.width()));
             outcome.divided_by_zero.next(true);
         });
         m.when(mode.is(Mode::Idle), || (outcome, has_computed).next(0));
-        io.outcome.data.drive(outcome);
-        change_modes(m, &io, mode, halts | io.is_faulty);
+        outcome
     }
 }
 
@@ -172,35 +206,22 @@ fn change_modes(m: &Module, io: &SequencerIo, mode: Enum<Mode>, ends: Sig) {
 }
 
 impl Sequencer<'_> {
-    /// The header of the instruction `at`, which was `upcoming` a cycle ago, and all of the one
-    /// that the units get.
+    /// Drives the roles. Returns whether they change now, and whether the program waits for that.
     #[named]
-    fn fetch(
-        &self,
-        m: &Module,
-        io: &SequencerIo,
-        upcoming: Sig,
-        at: Sig,
-        fetches: Sig,
-    ) -> (Header, Instruction) {
-        // The last word is in its place before the fetches begin, a cycle after `Run`.
-        let Command { word, address, .. } = m.delay(io.command);
-        let writes = m.delay(io.obeys & io.command.kind.is(CommandKind::Program)).reset(0);
-        let part_bits = (Instruction::rows(self.fabric) * ROW_STRIDE).ilog2();
-        let written = address.bits(part_bits..part_bits + at.width());
-        let part = |part: usize, index: Sig| {
-            let program = m.memory(word, 1 << at.width());
-            let is_its_own = address.truncate(part_bits).eq(Instruction::address_of(part));
-            m.when(writes & is_its_own, || program.write(written, word));
-            program.read_sync_when(fetches, index, Collision::Never)
-        };
-        let Instruction { header, .. } = io.instruction;
-        let header_words = header.total_width().div_ceil(WORD_BITS) as usize;
-        let early = Vec::from_iter((0..header_words).map(|word| part(word, upcoming))).pack();
-        let rest = header_words..Instruction::words(self.fabric);
-        let late = Vec::from_iter(rest.map(|word| part(word, at))).pack();
-        let whole = cat([late, m.delay(early).enable(fetches)]);
-        let instruction = io.instruction.unpack(whole.truncate(io.instruction.total_width()));
-        (header.unpack(early.truncate(header.total_width())), m.delay(instruction).enable(fetches))
+    fn configure(&self, m: &Module, io: &SequencerIo, step: Step) -> (Sig, Sig) {
+        let Step { mode, header, beat, .. } = step;
+        let roles = m.instance(&Roles { fabric: self.fabric });
+        let operands = cat([header.stepper.factor, header.stepper.offset]);
+        let upcoming = m.delay(operands.truncate(io.roles.total_width())).enable(beat.is_running);
+        roles.upcoming.drive(io.roles.unpack(upcoming));
+        roles.clears.drive(mode.is(Mode::Idle));
+        let is_switching = m.reg(bit()).reset(0);
+        let is_due = step.takes(Control::Configure) | is_switching & !roles.is_loaded;
+        let waits = is_due & mode.is(Mode::Running);
+        is_switching.next(waits);
+        roles.switches.drive(is_switching & roles.is_loaded);
+        let lagging = (0..ISSUE_LAG).fold(roles.active, |earlier, _| beat.next(m, earlier));
+        io.roles.drive(lagging);
+        (roles.switches, waits)
     }
 }

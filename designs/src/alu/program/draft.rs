@@ -7,7 +7,6 @@ use super::image::{self, Image};
 use super::{CYCLE_BITS, Origin, Program, Variable, layout};
 use crate::alu::compile::{Action, Readers, Segments};
 use crate::alu::error::Result;
-use crate::alu::hardware::LINE_WORDS;
 use crate::alu::pool::Pool;
 use crate::alu::{AluError, Fabric, Plan};
 
@@ -115,7 +114,7 @@ impl<'a> Draft<'a> {
         };
         let mut memory_words = scratch + self.scratch_words;
         if in_dram {
-            memory_words = memory_words.next_multiple_of(LINE_WORDS.into());
+            memory_words = memory_words.next_multiple_of(fabric.block_words().into());
             enough("words of DRAM", memory_words, Fabric::MOST_WORDS.into())?;
         } else {
             let hint = |error| AluError::Refused(format!("{error}; `.dram` keeps data in DRAM"));
