@@ -59,3 +59,13 @@ fn throughput_is_the_programs_operations_a_cycle() {
     let rate = alu.throughput(&mut start(&circuit, Engine::Native), circuit.io()).unwrap();
     assert_eq!(rate, Some((128.0 / alu.program().predicted_cycles() as f64, "operations")));
 }
+
+#[test]
+fn a_fabric_too_small_to_be_tested_on_every_operation_says_so() {
+    let warnings = |space| {
+        let plan = Case::fixture("sum", &[("n", 8)]).plan(&options(|o| o.space = space));
+        Alu::new(plan.compile(&Fabric::new(space, 4).unwrap()).unwrap()).warnings().concat()
+    };
+    assert!(warnings(8).contains("leaves out its exercise"), "{}", warnings(8));
+    assert_eq!(warnings(40), "");
+}

@@ -1,5 +1,7 @@
 //! Program images, of this version and of the first.
 
+use std::borrow::Cow;
+
 use gatesmith::designs::alu::{Driver, Fabric, Program, Results, Values};
 use gatesmith::prelude::*;
 use serde_json::{Value, json};
@@ -54,6 +56,17 @@ fn an_image_still_reports_a_division_by_zero() {
 }
 
 #[test]
+fn a_program_is_compiled_again_only_for_a_length_that_it_checks() {
+    let case = Case::new("int f(int k[1], int x[40]) { return x[k[0]]; }", &[]);
+    let program = case.plan(&options(|_| {})).compile(&Fabric::default()).unwrap();
+    let is_kept = |length| {
+        let values = Values::from([("k".into(), vec![2]), ("x".into(), vec![0; length])]);
+        matches!(program.for_arguments(&values).unwrap(), Cow::Borrowed(_))
+    };
+    assert_eq!([39, 40, 41].map(is_kept), [false, true, true]);
+}
+
+#[test]
 fn a_damaged_image_is_refused_by_name() {
     let old: Value = serde_json::from_str(&version_1("fir")).unwrap();
     let new = Program::parse("p.json", &old.to_string()).unwrap().image();
@@ -70,6 +83,11 @@ fn a_damaged_image_is_refused_by_name() {
         (&new, "/in_dram", json!(true), "has none"),
         (&new, "/instructions", json!([[0, 0, 0, 0, 0]]), "do not fit its fabric"),
         (&new, "/variables/0/element", json!("float32"), "no integer"),
+        (&new, "/instructions/8/1", json!(77), "changed after"),
+        (&new, "/variables/2/address", json!(1), "changed after"),
+        (&new, "/fabric/memory_words", json!(1 << 20), "changed after"),
+        (&new, "/sizes/n", json!(1), "changed after"),
+        (&new, "/checksum", json!(null), "changed after"),
     ] {
         let mut image = image.clone();
         *image.pointer_mut(pointer).unwrap() = value;

@@ -56,12 +56,12 @@ impl Alu {
         let fabric = self.program.fabric();
         let costs = Costs::of_fabric(fabric);
         let options = PlanOptions { space: fabric.units, costs, ..PlanOptions::default() };
-        options.plan_text("test.c", text, &Sizes::new())?.compile(fabric)
+        options.plan_text("exercise.c", text, &Sizes::new())?.compile(fabric)
     }
 
     fn check_all(&self, sim: &mut Sim, io: FabricIo) -> Result<()> {
         let own = if self.is_short() { self.program.clone() } else { self.compile(STAND_IN)? };
-        // A fabric that is too small for the exercise lacks most of what that would reach.
+        // `warnings` says so, if the fabric is too small for the exercise.
         let programs = Vec::from_iter([own].into_iter().chain(self.compile(EXERCISE).ok()));
         check(&programs, sim, io, PAUSE).map(drop)
     }
@@ -164,7 +164,11 @@ impl Design for Alu {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+        let left_out = self
+            .compile(EXERCISE)
+            .err()
+            .map(|cause| format!("the test leaves out its exercise of every operation: {cause}"));
+        self.warnings.iter().cloned().chain(left_out).collect()
     }
 
     fn software(&self, _top: &str) -> Vec<(String, String)> {

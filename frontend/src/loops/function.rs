@@ -30,6 +30,8 @@ pub struct Function {
     pub lengths: Sizes,
     /// Those of `lengths` that nothing gave, and that are [`ASSUMED_SIZE`](Self::ASSUMED_SIZE).
     pub assumed_lengths: Vec<String>,
+    /// The parameters that are declared with a size. No more of an argument than that counts.
+    pub declared_lengths: Sizes,
 }
 
 #[derive(Debug, Clone)]
@@ -251,6 +253,11 @@ impl Statement {
     /// Its loads, then its target.
     pub fn accesses(&self) -> impl Iterator<Item = Access> {
         self.loads().chain([self.target])
+    }
+
+    /// The length that a computed subscript of its is held to.
+    pub fn checked_length(&self, access: Access) -> Option<i32> {
+        self.operations[access.computed?].operands[1].as_constant()
     }
 
     /// How many loops enclose both.

@@ -13,13 +13,14 @@ impl Program {
         self.variables().iter().filter(|variable| variable.is_parameter)
     }
 
-    /// The sizes among `arguments`, and the length of each array.
-    fn sizes_of(&self, arguments: &Values) -> Sizes {
+    /// The sizes among `arguments`, and the length of each array up to any that is `declared`.
+    fn sizes_of(&self, arguments: &Values, declared: &Sizes) -> Sizes {
         let mut sizes = self.sizes().clone();
         for Variable { name, is_array, .. } in self.parameters() {
             match arguments.get(name).map(Vec::as_slice) {
                 Some(elements) if *is_array => {
-                    sizes.insert(name.clone(), elements.len().try_into().unwrap_or(i32::MAX));
+                    let most = declared.get(name).copied().unwrap_or(i32::MAX);
+                    sizes.insert(name.clone(), elements.len().min(most as usize) as i32);
                 }
                 Some(&[size]) if sizes.contains_key(name) => _ = sizes.insert(name.clone(), size),
                 _ => {}
@@ -32,7 +33,7 @@ impl Program {
     /// compiled for those and for the same fabric. One that was read from an image stays as it is.
     pub fn for_arguments(&self, arguments: &Values) -> Result<Cow<'_, Self>> {
         let Some(origin) = &self.origin else { return Ok(Cow::Borrowed(self)) };
-        let sizes = self.sizes_of(arguments);
+        let sizes = self.sizes_of(arguments, &origin.source.declared_lengths);
         let mut relied_on = self.sizes().iter().chain(&origin.source.lengths);
         let is_enough = |variable: &Variable| {
             arguments.get(&variable.name).is_none_or(|given| given.len() as u64 >= variable.length)

@@ -31,15 +31,19 @@ pub(super) struct Image {
     pub instructions: Vec<Row>,
 }
 
+/// The keys that say how to read the rest.
 #[derive(Deserialize)]
-struct Versioned {
+struct Cover {
     version: u32,
+    checksum: Option<u32>,
 }
 
 impl Program {
     /// As JSON, for a host of your own to load, or for [`read`](Self::read).
     pub fn image(&self) -> String {
-        format!("{:#}\n", serde_json::json!(self.image))
+        let mut json = serde_json::json!(self.image);
+        json["checksum"] = self.image.checksum().into();
+        format!("{json:#}\n")
     }
 
     /// Reads an [`image`](Self::image). One of version 1 is compiled anew, and keeps its variables
@@ -53,25 +57,44 @@ impl Program {
         let path = path.as_ref();
         let refused = |cause| AluError::from(loops::Error::from(Fault::new(cause).in_file(path)));
         let image = parse(text).map_err(refused)?;
-        image.check().map_err(|cause| refused(cause.to_owned()))?;
         Ok(Self { image, path: path.to_owned(), origin: None })
     }
 }
 
 fn parse(text: &str) -> Result<Image, String> {
     let malformed = |error: serde_json::Error| format!("this is no program image: {error}");
-    let Versioned { version } = serde_json::from_str(text).map_err(malformed)?;
-    match version {
-        1 => version1::migrate(serde_json::from_str(text).map_err(malformed)?),
-        VERSION => serde_json::from_str(text).map_err(malformed),
-        other => {
-            Err(format!("this gatesmith reads images of versions 1 and {VERSION}, not {other}"))
+    let Cover { version, checksum } = serde_json::from_str(text).map_err(malformed)?;
+    let image: Image = match version {
+        1 => version1::migrate(serde_json::from_str(text).map_err(malformed)?)?,
+        VERSION => serde_json::from_str(text).map_err(malformed)?,
+        _ => {
+            Err(format!("this gatesmith reads images of versions 1 and {VERSION}, not {version}"))?
         }
+    };
+    image.check()?;
+    if version == VERSION && checksum != Some(image.checksum()) {
+        return Err("its `checksum` does not match: it was changed after it was compiled".into());
     }
+    Ok(image)
 }
 
 impl Image {
-    /// What a host relies on. The instructions themselves are taken on trust.
+    /// Of the instructions, and of all that they were compiled for. On any other fabric, or with a
+    /// variable elsewhere, they would run and give wrong answers.
+    fn checksum(&self) -> u32 {
+        let Fabric { units, lanes, unit_cycles, memory_words, instructions, has_dram } =
+            self.fabric;
+        let fabric = [units, lanes, unit_cycles, memory_words, instructions, has_dram.into()];
+        let memory = [self.memory_words as u32, self.in_dram.into()];
+        let places = self.variables.iter().flat_map(|it| [it.address as u32, it.length as u32]);
+        let sizes = self.sizes.values().map(|&size| size as u32);
+        let program = self.instructions.iter().flatten().copied();
+        let words = fabric.into_iter().chain(memory).chain(places).chain(sizes).chain(program);
+        let bytes = Vec::from_iter(words.flat_map(u32::to_le_bytes));
+        crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes)
+    }
+
+    /// What a host relies on.
     fn check(&self) -> Result<(), &'static str> {
         let fabric = &self.fabric;
         let capacity = if self.in_dram { Fabric::MOST_WORDS } else { fabric.memory_words };

@@ -112,8 +112,7 @@ pub(super) fn spread(variables: &mut [Variable], cache_words: u64) -> u64 {
 /// The least and the greatest element that an access may reach, if it ever runs.
 fn span(statement: &Statement, access: Access) -> Option<(i64, i64)> {
     let affine = statement.exact_span(access.index)?;
-    let length =
-        access.computed.and_then(|check| statement.operations[check].operands[1].as_constant());
+    let length = statement.checked_length(access);
     Some(length.map_or(affine, |length| (0, i64::from(length) - 1)))
 }
 

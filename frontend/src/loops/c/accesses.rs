@@ -120,8 +120,7 @@ pub(crate) fn settle_lengths(function: &mut Function, symbols: &[Symbol]) {
     let mut lengths = vec![None; symbols.len()];
     for statement in &function.statements {
         for access in statement.accesses() {
-            let length =
-                access.computed.and_then(|at| statement.operations[at].operands[1].as_constant());
+            let length = statement.checked_length(access);
             lengths[access.variable] = lengths[access.variable].max(length);
         }
     }

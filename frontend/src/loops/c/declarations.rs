@@ -207,6 +207,9 @@ impl<'a> Reader<'a> {
         let given = self.sizes.get(name).filter(|_| is_array && is_parameter);
         let given = given.map(|&length| i64::from(length).max(0));
         symbol.length = declared.into_iter().chain(given).min();
+        if let Some(length) = declared.filter(|_| is_array && is_parameter) {
+            self.function.declared_lengths.insert(name.into(), length as i32);
+        }
         let length = declared.filter(|_| !(is_array && is_parameter));
         let element = kind.element();
         let variable = self
