@@ -133,6 +133,8 @@ fn a_primer_with_ambiguous_bases_is_no_protein() {
 fn a_querys_unscored_letter_gets_a_warning_and_a_flag_with_no_use_is_refused() {
     let files = Files::of_pair("ACGTACGRTTGACCA", "ACGTACGATTGACCA");
     assert!(printed(&files.run("search queries targets --pes 4")).contains("R has no score"));
+    let unpaired = files.run("map queries targets --max-insert 300 --pes 4 --engine native");
+    assert!(printed(&unpaired).contains("--max-insert does nothing"), "{}", printed(&unpaired));
     files.stops("map queries targets --format paf --sample me", "only SAM");
     files.stops("align queries targets --arrays 1 --trace-memory 1", "--trace-memory");
     files.stops("align queries targets --arrays 1 --word-bits 8", "--word-bits");

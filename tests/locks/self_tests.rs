@@ -71,3 +71,20 @@ fn bad_parameters_are_refused_with_their_cause() {
         assert!(printed(&output).contains(cause), "{arguments}: {}", printed(&output));
     }
 }
+
+#[test]
+fn a_flag_that_the_kind_has_no_use_for_gets_a_warning() {
+    for (arguments, flag, is_idle) in [
+        ("mutex --kind queue --address 64", "--address", true),
+        ("mutex --kind spin --min-backoff 2", "--min-backoff", true),
+        ("semaphore --kind on-chip --data-bits 64", "--data-bits", true),
+        ("barrier --kind on-chip --address-bits 16", "--address-bits", true),
+        ("mutex --kind backoff --address 64 --min-backoff 2", "warning", false),
+        ("barrier --kind memory --address 64", "warning", false),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let output = gatesmith(&format!("emit {arguments} --no-testbench -o"), &[folder.path()]);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && said.contains(flag) == is_idle, "{arguments}: {said}");
+    }
+}

@@ -30,6 +30,12 @@ impl Backoff {
         Self { min_backoff, max_backoff }
     }
 
+    /// A warning, if they were chosen for a lock that has no use for them.
+    pub(super) fn warning(self, is_used: bool) -> Option<String> {
+        let warning = "this kind never sleeps, so `.min_backoff` and `.max_backoff` do nothing";
+        (!is_used && self != Self::default()).then(|| warning.to_owned())
+    }
+
     /// Whether these are sleeps. If not, it refuses the design.
     pub(super) fn check(self, m: &Module) -> bool {
         let Self { min_backoff: min, max_backoff: max } = self;

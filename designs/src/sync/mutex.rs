@@ -97,6 +97,12 @@ impl Design for Mutex {
         format!("A mutex of the kind {} for {} clients.", self.kind, self.clients)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let backs_off = self.client().is_some_and(|client| client.backoff.is_some());
+        let of_placement = self.placement.warning(self.client().is_some());
+        self.backoff.warning(backs_off).into_iter().chain(of_placement).collect()
+    }
+
     fn build(&self, m: &Module, io: LockIo) {
         let most = if self.kind == MutexKind::Queue { MAX_QUEUE_CLIENTS } else { MAX_CLIENTS };
         if !(check_clients(m, self.clients, most)

@@ -62,6 +62,10 @@ impl Design for Semaphore {
         format!("A semaphore of {} permits for {} clients.", self.count, self.clients)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        Vec::from_iter(self.placement.warning(self.kind == Location::Memory))
+    }
+
     #[named]
     fn build(&self, m: &Module, io: LockIo) {
         if self.count == 0 {

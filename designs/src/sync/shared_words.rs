@@ -88,6 +88,13 @@ impl Placement {
         Self { address, address_bits: shape.address_bits, data_bits: shape.data_bits }
     }
 
+    /// A warning, if it was chosen for a design that has no use for it.
+    pub(super) fn warning(self, is_used: bool) -> Option<String> {
+        let warning = "this kind uses no memory, so `.address`, `.address_bits` and `.data_bits` \
+                       do nothing";
+        (!is_used && self != Self::default()).then(|| warning.to_owned())
+    }
+
     fn shape(self, clients: u32) -> PortShape {
         let ids = Interconnect::new(clients, CLIENT_PORT).memory_shape().id_bits;
         PortShape::new(self.address_bits, self.data_bits).with_id_bits(ids)

@@ -113,6 +113,10 @@ impl Design for Barrier {
         format!("A reusable barrier for {} clients.", self.clients)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        Vec::from_iter(self.placement.warning(self.kind == Location::Memory))
+    }
+
     fn build(&self, m: &Module, io: BarrierIo) {
         if check_clients(m, self.clients, MAX_CLIENTS) && self.placement.check(m) {
             let behind = match io.memory {

@@ -109,6 +109,10 @@ impl Map {
         if self.sample.is_some() && (output.json || self.format == Some(Format::Paf)) {
             return Err(Error::input("--sample names a read group, which only SAM has"));
         }
+        let has_mates = self.interleaved || files.len() > 1;
+        if !has_mates && self.options.max_insert != MappingOptions::default().max_insert {
+            output::warn("--max-insert does nothing without a file of mates or --interleaved");
+        }
         self.place.check(&[], &["--clock-mhz", "--bus-bits"])
     }
 
