@@ -137,6 +137,17 @@ fn its_testbench_catches_planted_faults() {
 }
 
 #[test]
+fn its_testbench_catches_a_band_that_is_not_kept() {
+    // Only an array that is much longer than the band is wide has room for a path outside it.
+    let (_folder, emitted) =
+        Emitted::of("aligner --pes 8 --arrays 2 --tile 16 --mode global --band 2");
+    assert_passes(emitted.run_in_icarus());
+    emitted.plant("outside_earlier <= outside_own", "outside_earlier <= 1'b0");
+    let said = printed(&emitted.run_in_icarus());
+    assert!(said.contains("result_score is"), "{said}");
+}
+
+#[test]
 fn an_option_that_is_off_has_no_port() {
     let ports = |flags: &str| {
         let folder = tempfile::tempdir().unwrap();

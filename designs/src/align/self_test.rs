@@ -94,10 +94,8 @@ impl Aligner {
     /// Queries of several passes, of a full array and of a few letters or none. Each target is a
     /// changed copy of its query's end, so that the best cell is in the last PE used.
     pub(super) fn random_pairs(&self, sim: &mut Sim) -> Vec<Pair> {
-        let alphabet = self.scoring.alphabet();
         let pes = self.pes as usize;
-        let letter =
-            |sim: &mut Sim| alphabet[sim.random_below(self.alphabet_size().into()) as usize];
+        let letter = |sim: &mut Sim| self.random_letter(sim);
         let lengths = [2 * pes + 1, pes, sim.random_below(4) as usize, LONGEST_TARGET / 2];
         let pair = |length: usize| {
             let length = length.min(self.max_query as usize);
@@ -114,6 +112,25 @@ impl Aligner {
             target.truncate(self.max_target as usize);
             (query, target)
         };
-        lengths.map(pair).into()
+        let mut pairs = Vec::from(lengths.map(pair));
+        if let Some(band) = self.band {
+            pairs.insert(lengths.len() - 1, self.pair_beyond(band, sim));
+        }
+        pairs
+    }
+
+    /// A pair whose best path would lie just outside the band, as far as a short one can.
+    fn pair_beyond(&self, band: u32, sim: &mut Sim) -> Pair {
+        let shift = band as usize + 1;
+        let longest = self.max_query.min(self.max_target) as usize;
+        let length = (4 * shift).min(LONGEST_TARGET).min(longest);
+        let target = Vec::from_iter((0..length).map(|_| self.random_letter(sim)));
+        let mut query = target.clone();
+        query.rotate_right(shift.min(length));
+        (query, target)
+    }
+
+    fn random_letter(&self, sim: &mut Sim) -> u8 {
+        self.scoring.alphabet()[sim.random_below(self.alphabet_size().into()) as usize]
     }
 }
