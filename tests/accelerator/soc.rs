@@ -98,12 +98,15 @@ fn an_alu_loop_that_outgrows_the_banks_runs_from_sdram() {
     let plan = options.plan("tests/fixtures/loops/histogram.c", &Sizes::new()).unwrap();
     let program = plan.compile(&fabric).unwrap();
     for n in [512, 8192] {
-        let samples = (0..n).map(|index| index * 7 % 256).collect();
+        // No two blocks are alike, so that one that is read twice or left out shows.
+        let samples = Vec::from_iter((0..n).map(|index| index * index / 61 % 256));
+        let count = |value| samples.iter().filter(|&&sample| sample == value).count() as i32;
+        let counts = Vec::from_iter((0..256).map(count));
         let values = [("n", vec![n]), ("samples", samples), ("counts", vec![0; 256])];
         let values = Values::from(values.map(|(name, elements)| (name.to_owned(), elements)));
         let program = program.for_arguments(&values).unwrap();
         let results = driver.run(&program, &values).unwrap();
-        assert_eq!(results.values["counts"], [n / 256; 256]);
+        assert_eq!(results.values["counts"], counts);
         assert_eq!(results.cycles > program.predicted_cycles(), n == 8192);
     }
 }
