@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bypass;
 mod command;
 mod dependences;
 mod dram;

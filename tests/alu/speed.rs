@@ -37,6 +37,8 @@ fn a_loop_takes_what_its_ports_or_its_recurrence_allow() {
         ("a[i] += a[i - 1];", 1000),
         ("a[i] *= a[i - 1];", 3000),
         ("a[i] *= a[i - 3];", 1000),
+        // A bypass, in place of seven cycles through the memory.
+        ("a[b[i] & 3] += c[i];", 3000),
     ];
     let found = cycles(&expected.map(|(body, _)| looped(body)));
     for ((body, least), [_, found]) in expected.into_iter().zip(found) {

@@ -33,6 +33,9 @@ const MOST_WEIGHT: usize = 160;
 /// How many iterations of a reduction are tried as one.
 const TREE_WIDTHS: [i64; 2] = [2, 4];
 
+/// How many iterations' stores a load is tried ahead of. Each adds a choice to its path.
+const BYPASSES: [i64; 3] = [1, 2, 3];
+
 /// For the statements of one function.
 pub(super) struct Compiler<'a> {
     pub function: &'a Function,
@@ -94,7 +97,7 @@ impl Compiler<'_> {
         let alone = std::slice::from_ref(statement);
         let private = FxHashSet::default();
         let Some(depth) = for_all else { return self.straight(alone, depths, &private) };
-        let around = Pipelined { depth, is_for_all: true, reuses_loads: false };
+        let around = Pipelined { is_for_all: true, ..Pipelined::at(depth) };
         self.pipelined(alone, depths, around, &private).unwrap_or_else(|| {
             let mut depths = inside(depth);
             depths.sort_unstable();
@@ -109,7 +112,7 @@ impl Compiler<'_> {
         depths: &[usize],
         private: &FxHashSet<usize>,
     ) -> Option<Code> {
-        let around = Pipelined { depth: depths.len(), is_for_all: false, reuses_loads: false };
+        let around = Pipelined::at(depths.len());
         let plain = self.pipelined(body, depths, around, private)?;
         let tree = |width| {
             let unrolled = unroll::by(width, body)?;
@@ -134,17 +137,23 @@ impl Compiler<'_> {
             return None;
         }
         let loads: usize = body.iter().map(|statement| statement.loads().count()).sum();
-        let way = |reuses_loads| {
-            let graph = Graph::of(body, Some(Pipelined { reuses_loads, ..around }), private);
-            if reuses_loads && !graph.reuses_loads() {
+        let way = |asked| {
+            let graph = Graph::of(body, Some(asked), private);
+            if !graph.is_as_asked(asked) {
                 return None;
             }
             let pipeline = schedule::pipeline(&graph, &self.pool)?;
             let within = Within { statement: &body[0], depths };
             Some(Code::pipelined(within, &self.pool, around.depth, pipeline))
         };
-        let sparing = (loads > self.pool.fabric.read_ports()).then(|| way(true)).flatten();
-        Code::fastest(way(false).into_iter().chain(sparing))
+        let mut ways = vec![around];
+        if loads > self.pool.fabric.read_ports() {
+            ways.push(Pipelined { reuses_loads: true, ..around });
+        }
+        if !around.is_for_all && body.iter().any(|statement| statement.target.computed.is_some()) {
+            ways.extend(BYPASSES.map(|bypassed| Pipelined { bypassed, ..around }));
+        }
+        Code::fastest(ways.into_iter().filter_map(way))
     }
 
     /// Statements that run once each time, in as few kernels as hold them.

@@ -81,7 +81,11 @@ impl Graph<'_> {
                     Meeting::After(distance @ 0..) => orders.push(forward(distance)),
                     Meeting::After(distance) => orders.push(backward(-distance)),
                     Meeting::PerhapsAtOnce => orders.push(forward(0)),
-                    Meeting::Always | Meeting::Perhaps => orders.extend([forward(0), backward(1)]),
+                    Meeting::Always | Meeting::Perhaps => {
+                        // A load stays ahead of what it bypasses, or the two could collide.
+                        let ahead = self.bypassed(first);
+                        orders.extend([forward(-ahead), backward(1 + ahead)]);
+                    }
                 }
             }
         }

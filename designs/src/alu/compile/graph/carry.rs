@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::aliasing::Meeting;
+use super::bypass;
 use super::{Action, Graph, Id, Node, Pipelined, Place};
 
 /// Further than this, memory is as quick, and spares the registers.
@@ -17,6 +18,13 @@ struct Giver {
     distance: i64,
 }
 
+/// A node that carries a value, and the access whose word or address that is.
+#[derive(Clone, Copy)]
+pub(super) struct Carrier {
+    pub node: Id,
+    pub giver: Id,
+}
+
 /// What the loop's stores do to a load.
 enum Flow {
     Nothing,
@@ -26,6 +34,7 @@ enum Flow {
 
 pub(super) fn across_iterations(graph: &mut Graph) {
     let Some(around) = graph.around else { return };
+    let mut carriers = bypass::recent_stores(graph, around.bypassed);
     let accesses = graph.accesses();
     // The first values are loaded before the loop, so their iterations must exist.
     let least_trips = graph.sample.span(graph.sample.nest[around.depth].trips).low;
@@ -45,10 +54,11 @@ pub(super) fn across_iterations(graph: &mut Graph) {
             }
         }
     }
-    for &(load, giver) in &carried {
+    for (load, giver) in carried {
         carry(graph, around, load, giver);
+        carriers.push(Carrier { node: load, giver: giver.access });
     }
-    separate_sources(graph, &carried);
+    separate_sources(graph, &carriers);
 }
 
 fn flow(graph: &Graph, accesses: &[(Id, Place)], load: Id, place: Place) -> Flow {
@@ -101,21 +111,21 @@ fn carry(graph: &mut Graph, around: Pipelined, load: Id, Giver { access, distanc
 
 /// First values stand in for a source's earlier results. So each giver needs a source of its own,
 /// which has a result in every iteration.
-fn separate_sources(graph: &mut Graph, carried: &[(Id, Giver)]) {
+fn separate_sources(graph: &mut Graph, carriers: &[Carrier]) {
     let varies = graph.varying();
     let mut sources: FxHashMap<Id, Id> = FxHashMap::default();
-    for &(load, giver) in carried {
-        let Action::Carried { from, .. } = graph.nodes[load].action else { continue };
-        if !sources.contains_key(&giver.access) {
+    for &Carrier { node, giver } in carriers {
+        let Action::Carried { from, .. } = graph.nodes[node].action else { continue };
+        if !sources.contains_key(&giver) {
             let is_result =
                 varies[from] && !matches!(graph.nodes[from].action, Action::Carried { .. });
             let is_free = is_result && !sources.values().any(|&taken| taken == from);
             let source =
                 if is_free { from } else { graph.push(Action::Copy, [Some(from), None, None]) };
-            sources.insert(giver.access, source);
+            sources.insert(giver, source);
         }
-        if let Action::Carried { from, .. } = &mut graph.nodes[load].action {
-            *from = sources[&giver.access];
+        if let Action::Carried { from, .. } = &mut graph.nodes[node].action {
+            *from = sources[&giver];
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One iteration of some statements, as the operations that the fabric's units do.
 
 mod aliasing;
+mod bypass;
 mod carry;
 mod lower;
 mod simplify;
@@ -11,6 +12,7 @@ use gatesmith_frontend::loops::{Affine, Opcode, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::alu::hardware::instruction::PASSES;
+use bypass::Bypass;
 
 /// A node's index.
 pub(super) type Id = usize;
@@ -80,6 +82,14 @@ pub(super) struct Pipelined {
     pub is_for_all: bool,
     /// Words that an earlier iteration loaded are kept, to spare read ports.
     pub reuses_loads: bool,
+    /// The iterations whose stores a load by a computed subscript does not wait for.
+    pub bypassed: i64,
+}
+
+impl Pipelined {
+    pub(super) fn at(depth: usize) -> Self {
+        Self { depth, is_for_all: false, reuses_loads: false, bypassed: 0 }
+    }
 }
 
 pub(super) struct Graph<'a> {
@@ -92,6 +102,7 @@ pub(super) struct Graph<'a> {
     effects: Vec<Id>,
     /// The loads that no store of the loop changes.
     steady_loads: FxHashSet<Id>,
+    bypasses: Vec<Bypass>,
     existing: FxHashMap<(Action, [Option<Id>; 3]), Id>,
 }
 
@@ -129,6 +140,7 @@ impl<'a> Graph<'a> {
             sample,
             effects: Vec::new(),
             steady_loads: FxHashSet::default(),
+            bypasses: Vec::new(),
             existing: FxHashMap::default(),
         }
     }
@@ -179,11 +191,12 @@ impl<'a> Graph<'a> {
         self.effects.iter().any(is_final)
     }
 
-    /// Whether it keeps a word that an earlier iteration loaded.
-    pub(super) fn reuses_loads(&self) -> bool {
+    /// Whether it has found a use for all that its loop was told to try.
+    pub(super) fn is_as_asked(&self, asked: Pipelined) -> bool {
         let is_kept =
             |node: &Node| matches!(node.action, Action::Carried { is_recurrence: false, .. });
-        self.nodes.iter().any(is_kept)
+        asked.reuses_loads == self.nodes.iter().any(is_kept)
+            && (asked.bypassed > 0) != self.bypasses.is_empty()
     }
 
     /// The nodes that an effect depends on, each after its inputs.

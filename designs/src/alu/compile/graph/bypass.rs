@@ -1,0 +1,80 @@
+//! A recurrence through computed subscripts, as in `h[x[i]]++`, kept out of the memory.
+//!
+//! The load does not wait for the last few iterations' stores. It compares its address with
+//! theirs, and takes the word of the latest that matches.
+
+use gatesmith_frontend::loops::Opcode;
+
+use super::carry::Carrier;
+use super::{Action, Graph, Id, Place};
+
+/// A load that goes ahead of the stores of so many iterations.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Bypass {
+    pub load: Id,
+    pub store: Id,
+    pub iterations: i64,
+}
+
+impl Graph<'_> {
+    /// The iterations whose stores an access goes ahead of.
+    pub(super) fn bypassed(&self, access: Id) -> i64 {
+        self.bypasses.iter().find(|it| it.load == access).map_or(0, |it| it.iterations)
+    }
+}
+
+/// Gives a bypass to each array that the loop loads once and then stores once, by such subscripts.
+pub(super) fn recent_stores(graph: &mut Graph, iterations: i64) -> Vec<Carrier> {
+    let accesses = graph.accesses();
+    let mut carriers = Vec::new();
+    for &(load, place) in accesses.iter().filter(|_| iterations > 0) {
+        let is_of_array = |&&(_, other): &&(Id, Place)| other.variable == place.variable;
+        let [&(first, _), &(store, stored)] =
+            Vec::from_iter(accesses.iter().filter(is_of_array))[..]
+        else {
+            continue;
+        };
+        let are_computed = place.computed.is_some() && stored.computed.is_some();
+        if load == first && !graph.is_store(load) && graph.is_store(store) && are_computed {
+            carriers.extend(add(graph, Bypass { load, store, iterations }));
+        }
+    }
+    carriers
+}
+
+fn add(graph: &mut Graph, bypass: Bypass) -> Vec<Carrier> {
+    let Bypass { load, store, iterations } = bypass;
+    let wanted = graph.nodes[load].inputs[0];
+    let [Some(address), Some(word), _] = graph.nodes[store].inputs else {
+        unreachable!("a computed store has an address and a word")
+    };
+    // The first iterations have none before them, and no subscript is negative.
+    let nowhere = graph.constant(-1);
+    let old_nodes = graph.nodes.len();
+    let mut carriers = Vec::new();
+    let mut latest = load;
+    for distance in (1..=iterations as usize).rev() {
+        let mut earlier = |from, giver| {
+            let initial = vec![nowhere; distance];
+            let node =
+                graph.push(Action::Carried { from, initial, is_recurrence: true }, [None; 3]);
+            carriers.push(Carrier { node, giver });
+            Some(node)
+        };
+        let its_address = earlier(address, load);
+        let its_word = earlier(word, store);
+        let matches = graph.push(Action::Compute(Opcode::Equal), [wanted, its_address, None]);
+        latest =
+            graph.push(Action::Compute(Opcode::Select), [its_word, Some(latest), Some(matches)]);
+    }
+    for (id, node) in graph.nodes.iter_mut().enumerate() {
+        let uses = match &mut node.action {
+            Action::Carried { from, .. } => vec![from],
+            _ if id < old_nodes => node.inputs.iter_mut().flatten().collect(),
+            _ => Vec::new(),
+        };
+        uses.into_iter().filter(|used| **used == load).for_each(|used| *used = latest);
+    }
+    graph.bypasses.push(bypass);
+    carriers
+}
