@@ -66,6 +66,21 @@ fn its_streams_are_streams_to_a_host() {
 }
 
 #[test]
+fn lines_may_end_in_any_way_and_a_file_that_is_cut_short_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = ["module m(output [3:0] y);", "// five", "assign y = 5;", "endmodule", ""];
+    for ending in ["\n", "\r\n", "\r"] {
+        let run = |lines: &[&str]| {
+            std::fs::write(folder.path().join("m.v"), lines.join(ending)).unwrap();
+            run_in(folder.path(), &["sim", "verilog", "m.v", "--module=m", "--engine=native"])
+        };
+        assert_eq!(run(&lines).1["outputs"], json!({"y": "0x5"}), "{ending:?}");
+        let (status, _, said) = run(&lines[..3]);
+        assert!(status == Some(2) && said.contains("error: m.v:3: syntax error"), "{said}");
+    }
+}
+
+#[test]
 fn a_users_paths_and_values_stay_text() {
     let folder = tempfile::tempdir().unwrap();
     let odd = "a b; $x [*] #é";

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::dropped::Findings;
 use super::tokens::{self, Token};
-use super::yosys::{Job, WRAPPER};
+use super::yosys::{Job, WRAPPER, copy_of};
 
 const DUMP_START: &str = "-- Verilog code after preprocessor --\n";
 const DUMP_END: &str = "-- END OF DUMP --\n";
@@ -102,7 +102,7 @@ impl Log {
             }
         }
         if let Some(error) = self.marked("ERROR: ").last().filter(|_| self.error().is_some()) {
-            let fault = fault_of_job(error.text, job, tokens);
+            let fault = error.past_a_source(job).or_else(|| fault_of_job(error.text, job, tokens));
             findings.faults.push(fault.unwrap_or_else(|| error.placed(&used)));
         }
     }
@@ -148,6 +148,13 @@ fn quoted(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Message<'_> {
+    /// With the end of a source, if Yosys has read past that and so names our copy of it.
+    fn past_a_source(&self, job: &Job) -> Option<String> {
+        let index = (0..job.sources.len()).find(|&index| self.place.contains(&copy_of(index)))?;
+        let source = &job.sources[index];
+        Some(format!("{}:{}: {}", source.name, source.last_line(), self.text))
+    }
+
     /// With its place, or failing that the first place of the first name that it quotes.
     fn placed(&self, tokens: &[Token]) -> String {
         let text = self.text.replace("`\\", "`");

@@ -39,7 +39,14 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn new(name: &str, text: &str) -> Self {
-        Self { name: name.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }
+        let text = text.trim_start_matches('\u{feff}');
+        // To Yosys a CR ends no line, and so no comment.
+        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
+        Self { name: name.to_owned(), text }
+    }
+
+    pub(super) fn last_line(&self) -> usize {
+        self.text.lines().count()
     }
 
     fn is_system_verilog(&self) -> bool {
@@ -164,7 +171,7 @@ impl Job<'_> {
         for (index, source) in self.sources.iter().enumerate() {
             let Source { name, text } = source;
             let copy = format!("`file_push \"{name}\"\n{text}\n`file_pop\n");
-            let copy = put(&format!("source{index}.v"), copy)?;
+            let copy = put(&copy_of(index), copy)?;
             let mode = if is_all_system_verilog || source.is_system_verilog() { "-sv" } else { "" };
             script += &format!("read_verilog {options} -ppdump {mode} {copy}\n");
         }
@@ -182,6 +189,11 @@ impl Job<'_> {
         let bindings = if bindings.is_empty() { bindings } else { format!("#({bindings})") };
         format!("{macros}module {WRAPPER};\n\\{} {bindings} top ();\nendmodule\n", self.module)
     }
+}
+
+/// The name of the copy of a source.
+pub(super) fn copy_of(index: usize) -> String {
+    format!("gatesmith_source{index}.v")
 }
 
 pub(super) fn parse(text: &[u8]) -> Result<json::Design> {
