@@ -77,9 +77,9 @@ impl Design for Dram {
             PortShape::new(DRAM_ADDRESS_BITS, WORD_BITS).with_len_bits(self.block_words.ilog2());
         let tailoring = Tailoring { keeps_to_pages: true, is_unordered: false, is_pipelined: true };
         let manager = m.instance(&AxiManager::new(shape).in_flight(UNDER_WAY).tailored(tailoring));
-        // The accelerator checks a burst's bounds before it is ready, which takes most of a cycle.
+        // The accelerator checks a burst's bounds as it takes it, which needs most of a cycle.
         let Axi { ar, aw, .. } = manager.axi;
-        io.memory.drive(Axi { ar: ar.skid(), aw: aw.skid(), ..manager.axi });
+        io.memory.drive(Axi { ar: ar.skid().stage(), aw: aw.skid().stage(), ..manager.axi });
 
         let address = m.reg(io.miss.address).reset(0);
         let fetch = read_ahead(m, self.block_words, io.miss, address);
