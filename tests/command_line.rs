@@ -219,6 +219,35 @@ fn an_array_may_be_updated_in_place_and_no_other_input_is_written_over() {
 }
 
 #[test]
+fn a_dash_is_standard_input_or_output_and_never_a_file() {
+    let folder = Folder::new();
+    folder.write("x.txt", "1\n2\n");
+    folder.write("not.aag", "aag 1 1 0 1 0\n2\n3\n");
+    folder.write("not.stim", "0\n1\n");
+    let before = folder.listing();
+    let piped = |input: &str, arguments: &str| {
+        let input = fs::File::open(folder.path().join(input)).unwrap();
+        let output = folder.command(arguments).stdin(input).output().unwrap();
+        assert!(output.status.success(), "{arguments}: {}", printed(&output));
+        [output.stdout, output.stderr].map(|said| String::from_utf8(said).unwrap())
+    };
+    let run = format!("{ALU_RUN} --arg n=2 --arg y=10,20");
+    let [dump, report] = piped("x.txt", &format!("{run} --arg x=@- --dump x=-"));
+    assert!(dump == "11\n22\n" && report.contains("cycles"), "{dump}{report}");
+    let from_stdin = run.replace("add.c", "-");
+    assert_eq!(piped("add.c", &format!("{from_stdin} --arg x=1,2 --dump x=-"))[0], dump);
+    assert!(piped("add.c", "alu plan - --dot -")[0].starts_with("digraph"));
+    let [trace, _] = piped("x.txt", "aig sim not.aag --stimulus not.stim");
+    assert_eq!(piped("not.aag", "aig sim - --stimulus not.stim")[0], trace);
+    assert_eq!(piped("not.stim", "aig sim not.aag --stimulus -")[0], trace);
+
+    folder.assert_refused(&format!("{run} --arg x=1,2 --dump x=- --dump y=-"), "only one of");
+    folder.assert_refused("emit fifo -o -", "a folder cannot");
+    folder.assert_refused("aig sim - --stimulus -", "only one of");
+    assert_eq!(folder.listing(), before);
+}
+
+#[test]
 fn an_output_that_no_flag_names_does_not_replace_an_input() {
     let folder = Folder::new();
     folder.write("manifest.json", "A\nA 1\n");

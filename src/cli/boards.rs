@@ -1,9 +1,9 @@
 //! `gatesmith boards`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use gatesmith_tools::write_whole;
+use gatesmith_tools::{is_standard, write_whole};
 use serde_json::{Value, json};
 
 use super::{Output, Verdict, output};
@@ -121,14 +121,14 @@ impl Import {
 
         let mut for_programs = summary(&board, json!(names(&board)));
         for_programs["warnings"] = json!(warnings);
-        if self.output != Path::new("-") {
+        if !is_standard(&self.output) {
             write_whole(&self.output, &text)?;
             output.show_as(&for_programs, &summary(&board, json!(board.resources().len())))
         } else if output.json {
             for_programs["text"] = json!(text);
-            output.show(&for_programs)
+            Ok(write_whole(&self.output, format!("{for_programs:#}\n"))?)
         } else {
-            output::line(text.trim_end())
+            Ok(write_whole(&self.output, format!("{}\n", text.trim_end()))?)
         }
     }
 }

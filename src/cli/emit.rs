@@ -9,6 +9,7 @@ use gatesmith_synth::pll::has_solver;
 use serde_json::json;
 
 use super::clock::Clock;
+use super::named_files::folder;
 use super::output::warn;
 use super::pins::{self, PinFlag};
 use super::{Output, Verdict, generate, list};
@@ -25,7 +26,7 @@ use crate::{Error, Generator, Manifest, Project, Result};
 #[command(next_help_heading = "Output")]
 pub struct Emit {
     /// The folder to write [default: out/TOP, or out/sweep]
-    #[arg(short, long, global = true, value_name = "DIR")]
+    #[arg(short, long, global = true, value_name = "DIR", value_parser = folder())]
     pub output: Option<PathBuf>,
     /// A board's name, or the path of its TOML file
     #[arg(long, global = true)]

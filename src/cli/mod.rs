@@ -16,8 +16,8 @@ mod flags;
 mod host;
 mod link;
 mod list;
+mod named_files;
 mod output;
-mod overwrite;
 mod package;
 mod pins;
 mod prove;
@@ -38,8 +38,8 @@ use gatesmith_tools::{halt_if_interrupted, note};
 
 use crate::dsl::Design;
 use crate::{Generator, Result};
+use named_files::Files;
 use output::Output;
-use overwrite::Files;
 
 /// How a command that ran to its end came out.
 #[derive(PartialEq)]
@@ -204,6 +204,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(error) => return exit_code(Err(error)),
     };
     files.protect_inputs();
+    if let Err(error) = files.share_standard_streams() {
+        return exit_code(Err(error));
+    }
     exit_code(match command {
         Command::List => list::run(output),
         Command::Design(DesignCommand::Emit(emit)) if emit.design.choice.is_none() => {

@@ -18,6 +18,12 @@ pub(crate) struct Output {
 }
 
 static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
+static HAS_GIVEN_WAY: AtomicBool = AtomicBool::new(false);
+
+/// From now on lines go to standard error, since a file goes to standard output.
+pub(crate) fn give_way_to_a_file() {
+    HAS_GIVEN_WAY.store(true, Ordering::Relaxed);
+}
 
 pub(crate) fn warn(message: impl Display) {
     note(super::flags::in_place_of_fields(format!("warning: {message}")));
@@ -36,6 +42,10 @@ pub(crate) fn warn_of_some(warnings: &[String]) {
 /// owes its files and its verdict. One that prints as it works asks [`reader_has_left`].
 pub(crate) fn line(text: impl Display) -> Result<()> {
     if reader_has_left() {
+        return Ok(());
+    }
+    if HAS_GIVEN_WAY.load(Ordering::Relaxed) {
+        note(text);
         return Ok(());
     }
     match io::stdout().write_all(format!("{text}\n").as_bytes()) {

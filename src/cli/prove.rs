@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::named_files::folder;
 use super::output::{line, warn};
 use super::{Output, Task, Verdict, generate};
 use crate::dsl::elaborate;
@@ -21,7 +22,7 @@ pub(crate) struct Prove {
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     time_limit: u64,
     /// The folder for counterexamples [default: out/TOP/traces]
-    #[arg(short, long, global = true, value_name = "DIR")]
+    #[arg(short, long, global = true, value_name = "DIR", value_parser = folder())]
     out: Option<PathBuf>,
     /// Exit with 1 unless there are properties, each is proved, and each cover is reached
     #[arg(id = "later.strict", long = "strict", global = true)]

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::clock::Clock;
 use super::emit::bus_bits;
 use super::link::find_board;
+use super::named_files::folder;
 use super::{Output, Task, Verdict, generate, output, report};
 use crate::designs::accelerator::{Accelerator, DEFAULT_BUS_BITS};
 use crate::designs::litex::{DEFAULT_IP, Soc, SocLink};
@@ -23,7 +24,7 @@ pub(crate) struct BuildSoc {
     #[arg(long, global = true)]
     board: Option<PathBuf>,
     /// The folder to write [default: out/TOP_soc]
-    #[arg(short, long, global = true, value_name = "DIR")]
+    #[arg(short, long, global = true, value_name = "DIR", value_parser = folder())]
     output: Option<PathBuf>,
     /// How the host reaches it
     #[arg(long, global = true, value_enum, default_value_t)]

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 use crate::interrupt::{Leftover, Registration, register, uninterrupted};
+use crate::is_standard;
 
 /// A file could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +43,7 @@ pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileEr
 }
 
 /// A file that takes its name only once [`WholeFile::finish`] is called. A link, a pipe or a
-/// device of that name stays what it is, and is then written through.
+/// device of that name stays what it is, and is then written through. So is `-`.
 pub struct WholeFile {
     path: PathBuf,
     draft: BufWriter<NamedTempFile>,
@@ -61,7 +62,7 @@ impl WholeFile {
         let folder = parent.unwrap_or(Path::new("."));
         uninterrupted(|| fs::create_dir_all(folder)).map_err(FileError::at(folder))?;
         let present = fs::symlink_metadata(path).ok();
-        let writes_through = present.as_ref().is_some_and(|it| !it.is_file());
+        let writes_through = is_standard(path) || present.as_ref().is_some_and(|it| !it.is_file());
         let make = || match writes_through {
             true => NamedTempFile::new(),
             false => draft_in(folder, present.as_ref()),
@@ -98,11 +99,16 @@ fn draft_in(folder: &Path, replaces: Option<&fs::Metadata>) -> io::Result<NamedT
 }
 
 fn write_through(draft: &NamedTempFile, path: &Path) -> io::Result<()> {
-    let copy = || io::copy(&mut draft.reopen()?, &mut fs::File::create(path)?).map(drop);
-    if path.is_file() {
-        return uninterrupted(copy);
-    }
-    match copy() {
+    let copy = |to: &mut dyn Write| io::copy(&mut draft.reopen()?, to).and_then(|_| to.flush());
+    let copy_to_path = || copy(&mut fs::File::create(path)?);
+    let outcome = if is_standard(path) {
+        copy(&mut io::stdout())
+    } else if path.is_file() {
+        uninterrupted(copy_to_path)
+    } else {
+        copy_to_path()
+    };
+    match outcome {
         // A reader that has seen enough, such as `head`, is no error.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,

@@ -4,10 +4,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::FileError;
+use crate::{FileError, is_standard, standard};
 
 const MOST_BYTES: usize = 1 << 30;
 const MOST_TEXT_BYTES: usize = 256 << 20;
+
+/// A file, to read as a stream. Standard input may hold 1 GiB.
+pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    if is_standard(path) {
+        return Ok(Box::new(standard::input(MOST_BYTES)?));
+    }
+    Ok(Box::new(File::open(path)?))
+}
 
 /// The bytes of a file of at most 1 GiB.
 pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
@@ -17,6 +25,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
 /// The bytes of a file, which is refused if it holds more than `most`, a whole number of MiB.
 pub fn read_at_most(path: &Path, most: usize) -> Result<Vec<u8>, FileError> {
     let read = || {
+        if is_standard(path) {
+            return Ok(standard::input(most)?.to_vec());
+        }
         let file = File::open(path)?;
         if file.metadata()?.len() > most as u64 {
             return Err(too_long(most));

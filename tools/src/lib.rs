@@ -7,6 +7,7 @@ mod files;
 mod input;
 mod interrupt;
 mod scratch;
+mod standard;
 mod tool;
 
 use std::fmt::Display;
@@ -14,11 +15,12 @@ use std::io::{self, Write};
 
 pub use fault::{Fault, Location, Place};
 pub use files::{FileError, WholeFile, protect_input, write_whole};
-pub use input::{at_most, read, read_at_most, read_text, read_text_at_most};
+pub use input::{at_most, open, read, read_at_most, read_text, read_text_at_most};
 pub use interrupt::halt_if_interrupted;
 #[cfg(all(unix, feature = "signals"))]
 pub use interrupt::signals::clean_up_on_interrupt;
 pub use scratch::Scratch;
+pub use standard::is_standard;
 pub use tool::{Running, Tool, ToolError, YOSYS, run, spawn};
 
 /// Prints a line on standard error. `eprintln!` would panic once nothing reads it.

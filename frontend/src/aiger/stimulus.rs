@@ -1,7 +1,6 @@
 //! The inputs of a run.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
@@ -47,7 +46,8 @@ impl Outline {
         inputs: usize,
         take: impl FnMut(&[Trit]) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        let file = File::open(path).map_err(FileError::at(path)).map_err(Error::unreadable)?;
+        let file =
+            gatesmith_tools::open(path).map_err(FileError::at(path)).map_err(Error::unreadable)?;
         let outline = Self::parse(file, inputs, take).map_err(|e| e.in_file(path))?;
         Ok(Self { path: Some(path.to_owned()), ..outline })
     }

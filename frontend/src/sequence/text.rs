@@ -1,6 +1,5 @@
 //! The lines of a file, whether or not it is compressed, one at a time.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -16,7 +15,7 @@ const LONGEST_LINE: usize = 256 << 20;
 
 /// The text of a file of at most `most` bytes, both before and after it is unpacked.
 pub(crate) fn open(path: &Path, most: usize) -> Result<Box<dyn BufRead + Send>> {
-    let opened = File::open(path).and_then(|file| decode(file, most));
+    let opened = gatesmith_tools::open(path).and_then(|file| decode(file, most));
     opened.map_err(FileError::at(path)).map_err(Error::unreadable)
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::path::Path;
 
-use gatesmith_tools::{FileError, Location};
+use gatesmith_tools::{FileError, Location, is_standard};
 
 use super::output;
 use crate::sequence::Sequence;
@@ -17,25 +17,14 @@ pub(super) const BATCH_LETTERS: usize = 1 << 18;
 
 pub(super) type Records = Box<dyn Iterator<Item = Result<Sequence>>>;
 
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
 /// What messages call a file.
 pub(super) fn name(path: &Path) -> &Path {
-    if is_stdin(path) { Path::new("standard input") } else { path }
-}
-
-pub(super) fn refuse_stdin_twice<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    match paths.into_iter().filter(|path| is_stdin(path)).count() {
-        0 | 1 => Ok(()),
-        _ => Err(Error::input("standard input, `-`, can stand for only one of the files")),
-    }
+    if is_standard(path) { Path::new("standard input") } else { path }
 }
 
 /// The records of a file of any length.
 pub(super) fn stream(path: &Path) -> Result<Records> {
-    Ok(if is_stdin(path) {
+    Ok(if is_standard(path) {
         Box::new(Sequence::read_stream(std::io::stdin(), name(path))?.map(|record| Ok(record?)))
     } else {
         let file = File::open(path).map_err(FileError::at(path))?;
@@ -45,7 +34,7 @@ pub(super) fn stream(path: &Path) -> Result<Records> {
 
 /// Those of a file that is kept whole, and so has a limit.
 pub(super) fn limited(path: &Path) -> Result<Records> {
-    if is_stdin(path) {
+    if is_standard(path) {
         return stream(path);
     }
     Ok(Box::new(Sequence::read_each(path)?.map(|record| Ok(record?))))

@@ -142,7 +142,6 @@ impl Search {
     }
 
     fn check_flags(&self, output: Output) -> Result<()> {
-        input::refuse_stdin_twice([&*self.queries, &self.database])?;
         if output.json && self.format.is_some() {
             return Err(Error::input("give --json or --format, not both"));
         }

@@ -36,7 +36,6 @@ pub(crate) struct Workload {
 
 impl Workload {
     pub(crate) fn read(queries: &Path, targets: &Path, strands: &'static [Strand]) -> Result<Self> {
-        input::refuse_stdin_twice([queries, targets])?;
         let queries = Queries::read(queries)?;
         Ok(Self { queries, targets: Targets::read(targets, input::limited(targets)?)?, strands })
     }

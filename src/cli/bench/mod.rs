@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Output, Verdict};
+use crate::cli::named_files::folder;
 use crate::designs::memory::Timing;
 use crate::designs::sync::MAX_QUEUE_CLIENTS;
 use crate::dsl::{Design, elaborate};
@@ -58,7 +59,7 @@ struct Setup {
     #[arg(long)]
     no_area: bool,
     /// A folder for the results as CSV and JSON, and for SVG plots
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = folder())]
     output: Option<PathBuf>,
 }
 

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::KernelFile;
 use crate::Result;
+use crate::cli::named_files::folder;
 use crate::cli::output::{Output, warn};
 use crate::designs::dae::KernelFlags;
 use crate::kernel::{Access, Shaping};
@@ -19,7 +20,7 @@ pub(crate) struct Analyze {
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = KernelFlags::percentage)]
     stall: f64,
     /// Write the kernel as text after each of the compiler's passes, a file for each
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = folder())]
     passes: Option<PathBuf>,
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::Workload;
 use super::explore::Exploration;
 use super::report::Build;
+use crate::cli::named_files::folder;
 use crate::cli::output::rounded;
 use crate::cli::output::{Output, line};
 use crate::designs::dae::{Dae, Depths, Trial, Tuning};
@@ -35,7 +36,7 @@ pub(crate) struct Tune {
     #[arg(long, value_name = "FAMILY")]
     area: Option<Family>,
     /// A folder for the report as JSON, and for SVG plots
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = folder())]
     output: Option<PathBuf>,
 }
 

@@ -5,7 +5,6 @@ mod table;
 mod variables;
 mod waves;
 
-use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::num::NonZeroU64;
 use std::path::Path;
@@ -163,7 +162,7 @@ impl<'a> StimulusReader<'a> {
 }
 
 fn open(path: &Path) -> Result<Box<dyn BufRead>> {
-    let bytes = File::open(path).and_then(|file| gzip::stream(file, MAX_BYTES));
+    let bytes = gatesmith_tools::open(path).and_then(|file| gzip::stream(file, MAX_BYTES));
     let bytes = bytes.map_err(FileError::at(path)).map_err(Error::unreadable)?;
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     Ok(Box::new(BufReader::new(text)))

@@ -94,7 +94,6 @@ impl Map {
     }
 
     fn check_flags(&self, files: &[PathBuf], output: Output) -> Result<()> {
-        input::refuse_stdin_twice(self.others.iter().chain([&self.reads]).map(PathBuf::as_path))?;
         if files.len() > 2 {
             return Err(Error::input(
                 "give the reads, at most one file of mates, and the reference",

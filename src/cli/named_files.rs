@@ -1,10 +1,12 @@
-//! Keeps a command from writing over a file that it reads, or writing one file twice.
+//! The files that a command line names. None is written over, or written twice.
 
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use gatesmith_tools::{FileError, protect_input};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use gatesmith_tools::{FileError, is_standard, protect_input};
 
+use super::output;
 use crate::{Error, Result};
 
 /// The flags that name a file to write, by their fields.
@@ -16,6 +18,9 @@ const WRITTEN: [&str; 8] =
 pub(crate) struct Files {
     read: Vec<Named>,
     written: Vec<Named>,
+    /// How many are `-`.
+    from_stdin: usize,
+    to_stdout: usize,
 }
 
 struct Named {
@@ -61,6 +66,10 @@ impl Files {
     }
 
     fn add(&mut self, path: &Path, array: Option<&String>, is_written: bool) -> Result<()> {
+        if is_standard(path) {
+            *(if is_written { &mut self.to_stdout } else { &mut self.from_stdin }) += 1;
+            return Ok(());
+        }
         let resolved = match path.canonicalize() {
             Ok(found) if found.is_file() => found,
             Err(_) if is_written => resolve_new(path)?,
@@ -85,6 +94,20 @@ impl Files {
         Ok(())
     }
 
+    /// Gives each of the standard streams to the one file that is named `-`, if any is.
+    pub(crate) fn share_standard_streams(&self) -> Result<()> {
+        for (stream, count) in [("input", self.from_stdin), ("output", self.to_stdout)] {
+            if count > 1 {
+                let cause = format!("standard {stream}, `-`, can stand for only one of the files");
+                return Err(Error::input(cause));
+            }
+        }
+        if self.to_stdout > 0 {
+            output::give_way_to_a_file();
+        }
+        Ok(())
+    }
+
     /// Guards the inputs against outputs that no flag names: a default, or a file in a folder.
     pub(crate) fn protect_inputs(&self) {
         for input in &self.read {
@@ -97,6 +120,14 @@ impl Named {
     fn updates(&self, input: &Self) -> bool {
         self.array.is_some() && self.array == input.array && self.resolved == input.resolved
     }
+}
+
+/// The parser of a flag that names a folder to write in.
+pub(crate) fn folder() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match is_standard(&path) {
+        true => Err("a folder cannot be standard output; one of that name is ./-"),
+        false => Ok(path),
+    })
 }
 
 fn values<'a, T: Clone + Send + Sync + 'static>(
