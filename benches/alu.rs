@@ -1,13 +1,16 @@
-//! The configurable ALU's figures. Arguments choose among `reconfiguring`, `gap` and `scaling`.
+//! The configurable ALU's figures. Arguments choose among `reconfiguring`, `dram`, `gap` and `scaling`.
 
 #[path = "../tests/alu/loops.rs"]
 mod loops;
 
 use std::time::Instant;
 
+use gatesmith::designs::accelerator::{Accelerator, AcceleratorLink, SimCarrier};
 use gatesmith::designs::alu::{
     Configuration, Costs, Driver, Fabric, Heuristic, Operator, Plan, PlanOptions,
 };
+use gatesmith::designs::link::Link;
+use gatesmith::designs::memory::Timing;
 use gatesmith::prelude::*;
 use loops::Case;
 
@@ -19,9 +22,9 @@ fn options(heuristic: Heuristic, costs: Costs) -> PlanOptions {
     options
 }
 
-/// The cycles of a simulated run. None depends on the arguments.
-fn simulate(plan: &Plan, driver: &mut Driver) -> Result<u64> {
-    let program = plan.compile(&Fabric::default())?;
+/// The cycles of a simulated run. From the banks, none depends on the arguments.
+fn simulate(plan: &Plan, fabric: &Fabric, driver: &mut Driver<impl Link>) -> Result<u64> {
+    let program = plan.compile(fabric)?;
     let variables = program.variables().iter();
     let others = variables.filter(|variable| !plan.sizes().contains_key(&variable.name));
     let ones = others.map(|variable| (variable.name.clone(), vec![1; variable.length as usize]));
@@ -78,10 +81,11 @@ fn reconfiguring() -> Result {
             .filter_map(|(count, divides)| fixed(merged, count, divides))
             .min_by_key(predicted);
         let rivals = [own, fixed(merged, common, true), Some(case.plan(&PlanOptions::default()))];
-        let cycles = simulate(&planned, driver)?;
+        let cycles = simulate(&planned, &fabric, driver)?;
         print!("| `{}` | {} | {cycles} |", case.name, planned.cutsets.len());
         for (rival, log) in rivals.iter().zip(&mut logs) {
-            let theirs = simulate(rival.as_ref().ok_or("the cutsets did not merge")?, driver)?;
+            let rival = rival.as_ref().ok_or("the cutsets did not merge")?;
+            let theirs = simulate(rival, &fabric, driver)?;
             *log += (theirs as f64 / cycles as f64).ln() / cases.len() as f64;
             print!(" {theirs} |");
         }
@@ -89,6 +93,24 @@ fn reconfiguring() -> Result {
     }
     let [own, common, paper] = logs.map(f64::exp);
     println!("| geometric mean | | 1 | {own:.3} | {common:.3} | {paper:.3} |");
+    Ok(())
+}
+
+/// Cycles an element, for vectors that are far longer than the banks.
+fn dram() -> Result {
+    const ELEMENTS: i32 = 100_000;
+    let fabric = Fabric::default().with_dram(true);
+    let native = SimOptions::new(Engine::Native);
+    let carrier = SimCarrier::start(&Accelerator::new(&fabric)?, &native, 1 << 23, Timing::Dram)?;
+    let driver = &mut Driver::over(&fabric, AcceleratorLink::open(carrier, &fabric)?);
+    println!("| loop | from the banks | from DRAM |\n|---|---|---|");
+    for name in ["sum", "dot", "hydro"] {
+        let case = Case::fixture(name, &[("n", ELEMENTS)]);
+        let plan = case.plan(&options(Heuristic::Match, Costs::of_fabric(&fabric)));
+        let cycles = [plan.cost, simulate(&plan, &fabric, driver)? as f64];
+        let [own, slowed] = cycles.map(|cycles| cycles / f64::from(ELEMENTS));
+        println!("| `{name}` | {own:.2} | {slowed:.2} |");
+    }
     Ok(())
 }
 
@@ -139,7 +161,8 @@ fn scaling() -> Result {
 
 fn main() -> Result {
     let chosen = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts = [reconfiguring, gap, scaling].into_iter().zip(["reconfiguring", "gap", "scaling"]);
+    let names = ["reconfiguring", "dram", "gap", "scaling"];
+    let parts = [reconfiguring, dram, gap, scaling].into_iter().zip(names);
     parts
         .filter(|(_, name)| chosen.is_empty() || chosen.iter().any(|word| word == name))
         .try_for_each(|(part, _)| part())
