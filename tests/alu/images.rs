@@ -45,6 +45,15 @@ fn images_of_version_1_run_as_their_sources_do_and_keep_their_addresses() {
 }
 
 #[test]
+fn a_stored_image_of_version_2_runs_as_its_source_does() {
+    let program = Program::read("tests/fixtures/images/histogram-version2.json").unwrap();
+    let values = [("samples", vec![3, 3, 0, 3, 255]), ("counts", vec![1; 256])];
+    let found = run(&program, &values.map(|(name, it)| (name.to_owned(), it)).into()).unwrap();
+    let counts = &found.values["counts"];
+    assert_eq!([counts[0], counts[1], counts[3], counts[255]], [2, 1, 4, 2]);
+}
+
+#[test]
 fn an_image_still_reports_a_division_by_zero() {
     let plan = Case::fixture("solve", &[("n", 5)]).plan(&options(|o| o.space = 23));
     let image = plan.compile(&Fabric::new(23, 4).unwrap()).unwrap().image();
@@ -83,11 +92,13 @@ fn a_damaged_image_is_refused_by_name() {
         (&new, "/in_dram", json!(true), "has none"),
         (&new, "/instructions", json!([[0, 0, 0, 0, 0]]), "do not fit its fabric"),
         (&new, "/variables/0/element", json!("float32"), "no integer"),
-        (&new, "/instructions/8/1", json!(77), "changed after"),
-        (&new, "/variables/2/address", json!(1), "changed after"),
-        (&new, "/fabric/memory_words", json!(1 << 20), "changed after"),
-        (&new, "/sizes/n", json!(1), "changed after"),
-        (&new, "/checksum", json!(null), "changed after"),
+        (&new, "/instructions/8/1", json!(77), "`checksum`"),
+        (&new, "/variables/2/address", json!(1), "`checksum`"),
+        (&new, "/fabric/memory_words", json!(1 << 20), "`checksum`"),
+        (&new, "/sizes/n", json!(1), "`checksum`"),
+        (&new, "/variables/2/is_written", json!(true), "`checksum`"),
+        (&new, "/variables/2/name", json!("other"), "`checksum`"),
+        (&new, "/checksum", json!(null), "`checksum`"),
     ] {
         let mut image = image.clone();
         *image.pointer_mut(pointer).unwrap() = value;

@@ -73,24 +73,15 @@ fn parse(text: &str) -> Result<Image, String> {
     };
     image.check()?;
     if version == VERSION && checksum != Some(image.checksum()) {
-        return Err("its `checksum` does not match: it was changed after it was compiled".into());
+        return Err("its `checksum` is missing or does not match; emit it again".into());
     }
     Ok(image)
 }
 
 impl Image {
-    /// Of the instructions, and of all that they were compiled for. On any other fabric, or with a
-    /// variable elsewhere, they would run and give wrong answers.
+    /// On another fabric, or with a variable elsewhere, its instructions would give wrong answers.
     fn checksum(&self) -> u32 {
-        let Fabric { units, lanes, unit_cycles, memory_words, instructions, has_dram } =
-            self.fabric;
-        let fabric = [units, lanes, unit_cycles, memory_words, instructions, has_dram.into()];
-        let memory = [self.memory_words as u32, self.in_dram.into()];
-        let places = self.variables.iter().flat_map(|it| [it.address as u32, it.length as u32]);
-        let sizes = self.sizes.values().map(|&size| size as u32);
-        let program = self.instructions.iter().flatten().copied();
-        let words = fabric.into_iter().chain(memory).chain(places).chain(sizes).chain(program);
-        let bytes = Vec::from_iter(words.flat_map(u32::to_le_bytes));
+        let bytes = serde_json::to_vec(self).expect("it is plain data");
         crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes)
     }
 

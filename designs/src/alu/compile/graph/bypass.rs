@@ -11,9 +11,8 @@ use super::{Action, Graph, Id, Place};
 /// A load that goes ahead of the stores of so many iterations.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Bypass {
-    pub load: Id,
-    pub store: Id,
-    pub iterations: i64,
+    load: Id,
+    iterations: i64,
 }
 
 impl Graph<'_> {
@@ -25,9 +24,12 @@ impl Graph<'_> {
 
 /// Gives a bypass to each array that the loop loads once and then stores once, by such subscripts.
 pub(super) fn recent_stores(graph: &mut Graph, iterations: i64) -> Vec<Carrier> {
+    if iterations == 0 {
+        return Vec::new();
+    }
     let accesses = graph.accesses();
     let mut carriers = Vec::new();
-    for &(load, place) in accesses.iter().filter(|_| iterations > 0) {
+    for &(load, place) in &accesses {
         let is_of_array = |&&(_, other): &&(Id, Place)| other.variable == place.variable;
         let [&(first, _), &(store, stored)] =
             Vec::from_iter(accesses.iter().filter(is_of_array))[..]
@@ -36,14 +38,13 @@ pub(super) fn recent_stores(graph: &mut Graph, iterations: i64) -> Vec<Carrier> 
         };
         let are_computed = place.computed.is_some() && stored.computed.is_some();
         if load == first && !graph.is_store(load) && graph.is_store(store) && are_computed {
-            carriers.extend(add(graph, Bypass { load, store, iterations }));
+            carriers.extend(add(graph, load, store, iterations));
         }
     }
     carriers
 }
 
-fn add(graph: &mut Graph, bypass: Bypass) -> Vec<Carrier> {
-    let Bypass { load, store, iterations } = bypass;
+fn add(graph: &mut Graph, load: Id, store: Id, iterations: i64) -> Vec<Carrier> {
     let wanted = graph.nodes[load].inputs[0];
     let [Some(address), Some(word), _] = graph.nodes[store].inputs else {
         unreachable!("a computed store has an address and a word")
@@ -75,6 +76,6 @@ fn add(graph: &mut Graph, bypass: Bypass) -> Vec<Carrier> {
         };
         uses.into_iter().filter(|used| **used == load).for_each(|used| *used = latest);
     }
-    graph.bypasses.push(bypass);
+    graph.bypasses.push(Bypass { load, iterations });
     carriers
 }
