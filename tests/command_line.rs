@@ -242,6 +242,10 @@ fn a_dash_is_standard_input_or_output_and_never_a_file() {
     assert_eq!(piped("not.stim", "aig sim not.aag --stimulus -")[0], trace);
 
     folder.assert_refused(&format!("{run} --arg x=1,2 --dump x=- --dump y=-"), "only one of");
+    folder.assert_refused("sweep aig - --board icebreaker --set clock-mhz=12", "cannot read `-`");
+    let source = fs::File::open(folder.path().join("add.c")).unwrap();
+    let over_itself = folder.command("alu plan - --dot add.c").stdin(source).output().unwrap();
+    assert!(printed(&over_itself).contains("written over"), "{}", printed(&over_itself));
     folder.assert_refused("emit fifo -o -", "a folder cannot");
     folder.assert_refused("aig sim - --stimulus -", "only one of");
     assert_eq!(folder.listing(), before);

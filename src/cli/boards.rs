@@ -123,12 +123,10 @@ impl Import {
         for_programs["warnings"] = json!(warnings);
         if !is_standard(&self.output) {
             write_whole(&self.output, &text)?;
-            output.show_as(&for_programs, &summary(&board, json!(board.resources().len())))
-        } else if output.json {
-            for_programs["text"] = json!(text);
-            Ok(write_whole(&self.output, format!("{for_programs:#}\n"))?)
-        } else {
-            Ok(write_whole(&self.output, format!("{}\n", text.trim_end()))?)
+            return output.show_as(&for_programs, &summary(&board, json!(board.resources().len())));
         }
+        for_programs["text"] = json!(text);
+        let shown = if output.json { &format!("{for_programs:#}") } else { text.trim_end() };
+        Ok(write_whole(&self.output, format!("{shown}\n"))?)
     }
 }

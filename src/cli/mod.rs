@@ -189,6 +189,7 @@ fn start<C: Subcommand>(
     let matches = parser.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
     flags::remember(&parser, &matches);
     let files = Files::named_in(&matches)?;
+    files.claim_stdout()?;
     files.refuse_overwriting()?;
     let parsed = Cli::<C>::from_arg_matches(&matches);
     let Cli { command, json } = parsed.unwrap_or_else(|error| error.format(&mut parser).exit());
@@ -204,7 +205,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(error) => return exit_code(Err(error)),
     };
     files.protect_inputs();
-    if let Err(error) = files.share_standard_streams() {
+    let is_sweep = matches!(command, Command::Design(DesignCommand::Sweep(_)));
+    if let Err(error) = files.check_stdin(is_sweep) {
         return exit_code(Err(error));
     }
     exit_code(match command {

@@ -66,13 +66,15 @@ impl Files {
     }
 
     fn add(&mut self, path: &Path, array: Option<&String>, is_written: bool) -> Result<()> {
+        let mut reached = path;
         if is_standard(path) {
             *(if is_written { &mut self.to_stdout } else { &mut self.from_stdin }) += 1;
-            return Ok(());
+            // The shell may have joined it to a file.
+            reached = Path::new(if is_written { "/dev/stdout" } else { "/dev/stdin" });
         }
-        let resolved = match path.canonicalize() {
+        let resolved = match reached.canonicalize() {
             Ok(found) if found.is_file() => found,
-            Err(_) if is_written => resolve_new(path)?,
+            Err(_) if is_written => resolve_new(reached)?,
             _ => return Ok(()),
         };
         let list = if is_written { &mut self.written } else { &mut self.read };
@@ -94,18 +96,23 @@ impl Files {
         Ok(())
     }
 
-    /// Gives each of the standard streams to the one file that is named `-`, if any is.
-    pub(crate) fn share_standard_streams(&self) -> Result<()> {
-        for (stream, count) in [("input", self.from_stdin), ("output", self.to_stdout)] {
-            if count > 1 {
-                let cause = format!("standard {stream}, `-`, can stand for only one of the files");
-                return Err(Error::input(cause));
-            }
-        }
-        if self.to_stdout > 0 {
-            output::give_way_to_a_file();
+    /// Leaves standard output to the file that is named `-`, if one is.
+    pub(crate) fn claim_stdout(&self) -> Result<()> {
+        match self.to_stdout {
+            0 => {}
+            1 => output::give_way_to_a_file(),
+            _ => return Err(named_twice("output")),
         }
         Ok(())
+    }
+
+    /// Only one file can be standard input, and the processes of a sweep have none.
+    pub(crate) fn check_stdin(&self, is_sweep: bool) -> Result<()> {
+        match self.from_stdin {
+            1.. if is_sweep => Err(Error::input("a sweep cannot read `-`; give it a file")),
+            2.. => Err(named_twice("input")),
+            _ => Ok(()),
+        }
     }
 
     /// Guards the inputs against outputs that no flag names: a default, or a file in a folder.
@@ -120,6 +127,10 @@ impl Named {
     fn updates(&self, input: &Self) -> bool {
         self.array.is_some() && self.array == input.array && self.resolved == input.resolved
     }
+}
+
+fn named_twice(stream: &str) -> Error {
+    Error::input(format!("standard {stream}, `-`, can stand for only one of the files"))
 }
 
 /// The parser of a flag that names a folder to write in.
