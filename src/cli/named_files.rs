@@ -68,7 +68,8 @@ impl Files {
     fn add(&mut self, path: &Path, array: Option<&String>, is_written: bool) -> Result<()> {
         let mut reached = path;
         if is_standard(path) {
-            *(if is_written { &mut self.to_stdout } else { &mut self.from_stdin }) += 1;
+            let count = if is_written { &mut self.to_stdout } else { &mut self.from_stdin };
+            *count += 1;
             // The shell may have joined it to a file.
             reached = Path::new(if is_written { "/dev/stdout" } else { "/dev/stdin" });
         }

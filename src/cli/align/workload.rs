@@ -87,8 +87,8 @@ impl Workload {
             batch.queries.push(packed.clone());
             batch.letters += length as u64;
             for (number, target) in self.targets.records().enumerate() {
-                if batch.cycles.max(batch.letters) >= most_cycles || batch.pairs.len() == most_pairs
-                {
+                let is_long = batch.cycles.max(batch.letters) >= most_cycles;
+                if is_long || batch.pairs.len() == most_pairs {
                     let next = Batch { queries: vec![packed.clone()], ..Batch::default() };
                     if run(std::mem::replace(&mut batch, next))?.is_break() {
                         return Ok(());

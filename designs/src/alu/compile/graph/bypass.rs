@@ -6,7 +6,7 @@
 use gatesmith_frontend::loops::Opcode;
 
 use super::carry::Carrier;
-use super::{Action, Graph, Id, Place};
+use super::{Action, Graph, Id};
 
 /// A load that goes ahead of the stores of so many iterations.
 #[derive(Debug, Clone, Copy)]
@@ -30,14 +30,11 @@ pub(super) fn recent_stores(graph: &mut Graph, iterations: i64) -> Vec<Carrier> 
     let accesses = graph.accesses();
     let mut carriers = Vec::new();
     for &(load, place) in &accesses {
-        let is_of_array = |&&(_, other): &&(Id, Place)| other.variable == place.variable;
-        let [&(first, _), &(store, stored)] =
-            Vec::from_iter(accesses.iter().filter(is_of_array))[..]
-        else {
-            continue;
-        };
+        let of_array = accesses.iter().filter(|(_, other)| other.variable == place.variable);
+        let [(first, _), (store, stored)] = Vec::from_iter(of_array.copied())[..] else { continue };
+        let loads_then_stores = load == first && !graph.is_store(load) && graph.is_store(store);
         let are_computed = place.computed.is_some() && stored.computed.is_some();
-        if load == first && !graph.is_store(load) && graph.is_store(store) && are_computed {
+        if loads_then_stores && are_computed {
             carriers.extend(add(graph, load, store, iterations));
         }
     }
@@ -68,14 +65,24 @@ fn add(graph: &mut Graph, load: Id, store: Id, iterations: i64) -> Vec<Carrier> 
         latest =
             graph.push(Action::Compute(Opcode::Select), [its_word, Some(latest), Some(matches)]);
     }
-    for (id, node) in graph.nodes.iter_mut().enumerate() {
-        let uses = match &mut node.action {
-            Action::Carried { from, .. } => vec![from],
-            _ if id < old_nodes => node.inputs.iter_mut().flatten().collect(),
-            _ => Vec::new(),
-        };
-        uses.into_iter().filter(|used| **used == load).for_each(|used| *used = latest);
-    }
+    redirect(graph, load, latest, old_nodes);
     graph.bypasses.push(Bypass { load, iterations });
     carriers
+}
+
+/// Gives whatever used `load` the `latest` word instead. The choices that lead to that, which
+/// follow the `old_nodes`, keep the load itself.
+fn redirect(graph: &mut Graph, load: Id, latest: Id, old_nodes: usize) {
+    for node in &mut graph.nodes[..old_nodes] {
+        for input in node.inputs.iter_mut().filter(|input| **input == Some(load)) {
+            *input = Some(latest);
+        }
+    }
+    for node in &mut graph.nodes {
+        if let Action::Carried { from, .. } = &mut node.action
+            && *from == load
+        {
+            *from = latest;
+        }
+    }
 }
